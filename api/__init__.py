@@ -1,0 +1,1 @@
+"""Few-take speech commands in heavy noise."""

@@ -1,0 +1,1 @@
+"""Training presets and an example grammar."""

@@ -1,0 +1,1 @@
+"""Models, recognisers, audio files and the microphone."""

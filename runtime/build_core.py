@@ -1,0 +1,30 @@
+"""Builds the C core into the extension `sayso.runtime._core`."""
+
+import re
+import sys
+from pathlib import Path
+
+from cffi import FFI
+
+CORE = Path("runtime/core")
+HEADERS = sorted(header.name for header in CORE.glob("sayso*.h"))
+
+
+def declarations(header: Path) -> str:
+    """The header without what cffi cannot read: every directive but numeric constants."""
+    text = re.sub(r"#ifdef __cplusplus.*?#endif", "", header.read_text(), flags=re.DOTALL)
+    return re.sub(r"^#(?!define \w+ \d).*$", "", text, flags=re.MULTILINE)
+
+
+builder = FFI()
+for name in HEADERS:
+    builder.cdef(declarations(CORE / name))
+builder.set_source(
+    "sayso.runtime._core",
+    "".join(f'#include "{name}"\n' for name in HEADERS),
+    sources=[source.as_posix() for source in sorted(CORE.glob("*.c"))],
+    depends=[header.as_posix() for header in CORE.glob("*.h")],
+    include_dirs=[CORE.as_posix()],
+    define_macros=[("SAYSO_HOST", "1")],
+    extra_compile_args=["/O2"] if sys.platform == "win32" else ["-O3", "-fvisibility=hidden"],
+)

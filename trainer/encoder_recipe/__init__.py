@@ -1,0 +1,1 @@
+"""How the shipped encoder and the statistics of general speech are made."""
