@@ -1,0 +1,109 @@
+"""Arrays of any sensible type and shape, as mono floating point."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .errors import AudioError
+
+Samples = NDArray[np.float32]
+
+FULL_SCALE = 32768
+MAX_CHANNELS = 64
+MAX_FLOAT_PEAK = 16.0  # leaves room for an overdriven mix, but not for integers stored as floats
+PHASE_BLOCK = 256  # frames over which two channels are compared
+PHASE_CORRELATION = 0.8
+
+
+def as_float(samples: ArrayLike) -> Samples:
+    """The same shape, with full scale at 1."""
+    try:
+        array = np.asarray(samples)
+    except ValueError as error:
+        raise AudioError("The samples are not a regular array. Pass one NumPy array.") from error
+    match array.dtype.kind, array.dtype.itemsize:
+        case "f", _:
+            _check_range(array)
+            return array.astype(np.float32, copy=False)
+        case "i", 1 | 2:
+            return array.astype(np.float32) * np.float32(2.0 ** (1 - 8 * array.itemsize))
+        case "u", 1 if array.ndim and not isinstance(samples, bytearray | memoryview):
+            return array.astype(np.float32) / np.float32(128) - np.float32(1)
+        case "i" | "u", 2 | 4 | 8:
+            raise AudioError(
+                f"The full scale of {array.dtype.name} samples is ambiguous. "
+                "Pass int16, or divide by the full scale to get floats from -1 to 1."
+            )
+    raise AudioError(
+        f"Cannot read this {type(samples).__name__} as audio. Pass an array of int16 or of floats "
+        "from -1 to 1; for raw bytes, use numpy.frombuffer(data, 'int16')."
+    )
+
+
+def _check_range(array: NDArray[np.floating]) -> None:
+    peak = float(np.abs(array).max(initial=0))
+    if not np.isfinite(peak):
+        raise AudioError("The samples include NaN or infinity. Record or export the audio again.")
+    if peak > MAX_FLOAT_PEAK:
+        raise AudioError(
+            f"Floating-point samples run from -1 to 1, but these reach {peak:.0f}. "
+            "Divide them by their full scale (32768 for 16 bits)."
+        )
+
+
+def as_frames(samples: ArrayLike, channels: int | None = None) -> Samples:
+    """Frames by channels. `channels`, if known, settles the layout of a very short array."""
+    array = as_float(samples)
+    if array.ndim == 1:
+        return array[:, np.newaxis]
+    if array.ndim == 2:
+        rows, columns = array.shape
+        if columns != channels and (rows == channels or 0 < rows <= 8 < MAX_CHANNELS < columns):
+            return array.T
+        if 0 < columns <= MAX_CHANNELS:
+            return array
+    raise AudioError(
+        f"An array of shape {array.shape} is not audio. Pass (frames,) or (frames, channels)."
+    )
+
+
+class Mixer:
+    """Averages a stream's channels, with the same result however it is cut.
+
+    A plain mean would cancel sides wired in opposite phase, and halve a side whose partner is
+    unused. So a channel counts once it has made a sound, and is inverted from the block where it
+    clearly opposes the first channel until one where it clearly agrees.
+    """
+
+    def __init__(self, channels: int) -> None:
+        self.channels = channels
+        self._waiting = np.empty((channels, 0), np.float32)
+        self._signs = np.ones((channels, 1), np.float32)
+        self._live = np.zeros((channels, 1), bool)
+
+    def mix(self, frames: Samples) -> Samples:
+        if self.channels == 1:
+            return frames[:, 0]
+        rows = np.empty((self.channels, self._waiting.shape[1] + len(frames)), np.float32)
+        np.concatenate([self._waiting, frames.T], axis=1, out=rows)
+        whole = rows.shape[1] - rows.shape[1] % PHASE_BLOCK
+        self._waiting = rows[:, whole:].copy()
+        if not whole:
+            return np.empty(0, np.float32)
+        return self._mix_blocks(rows[:, :whole].reshape(self.channels, -1, PHASE_BLOCK))
+
+    def drain(self) -> Samples:
+        count = self._waiting.shape[1]
+        return self.mix(np.zeros((-count % PHASE_BLOCK, self.channels), np.float32))[:count]
+
+    def _mix_blocks(self, blocks: Samples) -> Samples:
+        slopes = np.diff(blocks)  # so that offset and rumble have no say
+        energy = np.einsum("cbn,cbn->cb", slopes, slopes)
+        agreement = np.einsum("cbn,bn->cb", slopes, slopes[0])
+        clear = np.abs(agreement) > PHASE_CORRELATION * np.sqrt(energy * energy[0])
+        latest = np.maximum.accumulate(clear * np.arange(1, clear.shape[1] + 1), axis=1)
+        signs = np.take_along_axis(np.hstack([self._signs, np.sign(agreement)]), latest, axis=1)
+        live = np.logical_or.accumulate(blocks.any(axis=2), axis=1) | self._live
+        self._signs, self._live = signs[:, -1:], live[:, -1:]
+        weights = signs / np.maximum(live.sum(axis=0), 1).astype(np.float32)
+        mono: Samples = (blocks * weights[:, :, np.newaxis]).sum(axis=0).ravel()
+        return mono
