@@ -1,0 +1,1 @@
+"""Exams, peers and measurements. Run `python -m benchmarks --help` in the checkout."""

@@ -1,0 +1,75 @@
+"""Strings of digits under a grammar."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from benchmarks import scoring
+from benchmarks.clips import noisy_clips, spliced, unwanted
+from benchmarks.corpus import DIGIT_SPEAKERS, DIGITS, Corpus, Recording
+from benchmarks.exams.words import DIGIT_TEST, DIGIT_TRAINING, at_each_snr
+from benchmarks.signals import seeded
+from benchmarks.trials import Clip, Enrolment, Trial
+
+STRINGS_A_SPEAKER = 150
+LONGEST_GAP = 0.08
+
+
+def jsgf(*rules: str) -> str:
+    return "\n".join(["#JSGF V1.0;", "grammar exam;", *(f"{rule};" for rule in rules), ""])
+
+
+DIGIT_RULE = f"<digit> = {' | '.join(DIGITS)}"
+ANY_DIGITS = jsgf("public <number> = <digit>+", DIGIT_RULE)
+FOUR_DIGITS = jsgf("public <number> = <digit> <digit> <digit> <digit>", DIGIT_RULE)
+
+
+def spliced_strings(corpus: Corpus, speaker: str, lengths: Sequence[int]) -> list[Recording]:
+    takes = corpus.digits(speaker, DIGIT_TEST)
+    random = seeded("strings", speaker, lengths)
+    return [
+        spliced(
+            [takes[index] for index in random.choice(len(takes), length, replace=False)],
+            list(random.uniform(0, LONGEST_GAP, length - 1)),
+        )
+        for length in random.choice(lengths, STRINGS_A_SPEAKER)
+    ]
+
+
+def _under_grammar(corpus: Corpus, speaker: str, name: str, grammar: str) -> Enrolment:
+    return Enrolment(f"{name} {speaker}", partial(corpus.digits, speaker, DIGIT_TRAINING), grammar)
+
+
+def phrases(corpus: Corpus) -> Iterator[Trial]:
+    for speaker in corpus.digit_speakers:
+        takes = _under_grammar(corpus, speaker, "any digits", ANY_DIGITS)
+        tests = partial(spliced_strings, corpus, speaker, (3, 4, 5, 6))
+        yield from at_each_snr(corpus, takes, tests, scoring.strings)
+
+
+def phrases_listening(corpus: Corpus) -> Iterator[Trial]:
+    return (replace(trial, mode="continuous") for trial in phrases(corpus))
+
+
+def four_digits(corpus: Corpus) -> Iterator[Trial]:
+    def clips(speaker: str, snr: float) -> list[Clip]:
+        whole, short = (
+            noisy_clips(corpus, spliced_strings(corpus, speaker, (n,)), snr) for n in (4, 3)
+        )
+        return whole + [unwanted(clip) for clip in short]
+
+    for speaker in corpus.digit_speakers:
+        takes = _under_grammar(corpus, speaker, "four digits", FOUR_DIGITS)
+        for snr in (30, 10):
+            yield Trial(
+                f"{snr} dB", takes, partial(clips, speaker, snr), scoring.detections, "continuous"
+            )
+
+
+def real_strings(corpus: Corpus) -> Iterator[Trial]:
+    def takes() -> list[Recording]:
+        speakers = DIGIT_SPEAKERS if corpus.split == "report" else corpus.digit_speakers
+        return [take for speaker in speakers for take in corpus.digits(speaker, DIGIT_TRAINING)]
+
+    enrolment = Enrolment("any digits, all speakers", takes, ANY_DIGITS)
+    return at_each_snr(corpus, enrolment, corpus.digit_strings, scoring.strings)
