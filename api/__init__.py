@@ -43,7 +43,9 @@ _HOMES = {
     "trainer.training": ("assess_quality", "train"),
 }
 
-if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
+if TYPE_CHECKING:
+    __version__: str
+else:  # hidden from type checkers, which would otherwise accept any misspelt name
 
     def __getattr__(name: str) -> object:
         if name == "__version__":

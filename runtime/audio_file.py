@@ -51,6 +51,11 @@ class AudioFile:
             with self._raw:
                 raise self._error(self._why_undecodable(error)) from error
         self.rate: int = self._sound.samplerate
+        try:
+            check_rate(self.rate)
+        except AudioError as error:
+            with self:
+                raise self._error(str(error)) from error
 
     def __enter__(self) -> Self:
         return self
@@ -65,7 +70,6 @@ class AudioFile:
         size = FILE_BLOCK if self._raw.seekable() else int(self.rate * STREAM_BLOCK_SECONDS)
         dtype = "int16" if sound.subtype == "PCM_16" else "float32"
         try:
-            check_rate(self.rate)
             read = self._read_past_header if self._claims_no_samples() else sound.read
             while len(block := read(size, dtype, always_2d=True)):
                 count += len(block)

@@ -1,0 +1,40 @@
+"""Commands that use a model on files."""
+
+from typing import Annotated
+
+import typer
+
+import sayso
+
+from .options import AudioFiles, Best, Json, ModelFile, Sensitivity
+from .output import print_detection, say
+
+
+def recognize(
+    model: ModelFile,
+    audio: AudioFiles,
+    best: Best = False,
+    push_to_talk: Annotated[
+        bool, typer.Option("--push-to-talk", help="Print one result a file, or its refusal.")
+    ] = False,
+    sensitivity: Sensitivity = None,
+    as_json: Json = False,
+) -> None:
+    """Find the commands in audio files."""
+    from sayso.runtime.recordings import Mode, recognize_files
+
+    if best and push_to_talk:
+        raise typer.BadParameter("--best never refuses and --push-to-talk may. Choose one.")
+    mode: Mode = "best" if best else "push-to-talk" if push_to_talk else "continuous"
+    failed = found = False
+    for path, outcome in recognize_files(sayso.Model.load(model), audio, mode, sensitivity):
+        if isinstance(outcome, sayso.AudioError):
+            say(f"Error: {outcome}")
+            failed = True
+        else:
+            print_detection(outcome, as_json, path)
+            found = True
+    if failed:
+        raise typer.Exit(1)
+    if not (found or as_json):
+        say("No command was heard. For a clip of one command, --push-to-talk tells why.")

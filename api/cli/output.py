@@ -1,0 +1,120 @@
+"""Results to standard output and all else to standard error, with users' text kept as text."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from sayso.runtime.errors import SaysoError
+
+if TYPE_CHECKING:
+    from sayso.runtime.recognizer import Detection
+
+# Control codes, line and direction overrides, and the stray bytes of a file name that is not UTF-8.
+UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+CLEAR_LINE = "\r\x1b[K"
+REASONS = {
+    "weak": "too unlike the takes",
+    "ambiguous": "another word fits as well",
+    "grammar": "incomplete or outside the grammar",
+    "disabled": "switched off",
+    "not alone": "part of longer speech",
+}
+
+
+def safe(text: object) -> str:
+    """The text with whatever a terminal would obey spelt out, in the way JSON spells it."""
+    return UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", str(text))
+
+
+def say(text: object) -> None:
+    """A message for the user, on standard error."""
+    _clear_meter()
+    print("\n".join(map(safe, str(text).split("\n"))), file=sys.stderr, flush=True)
+
+
+def print_line(text: str) -> None:
+    _clear_meter()
+    try:
+        print(safe(text), flush=True)
+    except BrokenPipeError:
+        raise output_closed() from None
+
+
+def output_closed() -> SaysoError:
+    # Python would try the lost output again as it exits.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return SaysoError("The program that read the results closed the pipe, so Sayso stops.")
+
+
+def _clear_meter() -> None:
+    if sys.stderr.isatty():
+        print(CLEAR_LINE, end="", file=sys.stderr, flush=True)
+
+
+def print_json(value: object) -> None:
+    print_line(json.dumps(value, ensure_ascii=False))
+
+
+def print_fields(fields: Mapping[str, object]) -> None:
+    width = max(map(len, fields))
+    for name, value in fields.items():
+        print_line(f"{name:{width}}  {value}")
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    from rich.cells import cell_len
+
+    cells = [[safe(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        padded = (cell + " " * (w - cell_len(cell)) for cell, w in zip(row, widths, strict=True))
+        print_line("  ".join(padded).rstrip())
+
+
+def describe(detection: "Detection") -> str:
+    phrase = " ".join(detection.words)
+    if detection.command is None:
+        nearest = f"; nearest: {detection.nearest}" if detection.nearest else ""
+        what = f"(refused: {REASONS[str(detection.reason)]}{nearest})"
+    else:
+        what = phrase if phrase == detection.command else f"{detection.command}: {phrase}"
+    figures = f"score {detection.score:.2f}, margin {detection.margin:.2f}"
+    return f"{detection.start:7.2f} to {detection.end:6.2f} s  {what}  [{figures}]"
+
+
+def print_detection(detection: "Detection", as_json: bool, file: str | None = None) -> None:
+    if not as_json:
+        print_line(describe(detection) if file is None else f"{file} {describe(detection)}")
+        return
+    event: dict[str, object] = {} if file is None else {"file": file}
+    event |= {"command": detection.command, "words": detection.words}
+    event |= {key: round(getattr(detection, key), 4) for key in ("start", "end", "score", "margin")}
+    if detection.command is None:
+        event |= {"reason": detection.reason, "nearest": detection.nearest}
+    print_json(event)
+
+
+@contextmanager
+def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
+    """Gives a callback (step, done, total) that draws a bar for each step at a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda _step, _done, _total: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bars:
+        tasks: dict[str, TaskID] = {}
+
+        def advance(step: str, done: int, total: int) -> None:
+            if step not in tasks:
+                tasks[step] = bars.add_task(safe(step))
+            bars.update(tasks[step], completed=done, total=total)
+
+        yield advance

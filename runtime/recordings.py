@@ -1,0 +1,91 @@
+"""Recognising audio files: one of any length, or many on all cores."""
+
+import os
+import signal
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from .audio_file import STANDARD_INPUT, AudioFile
+from .errors import AudioError
+from .files import PathLike
+from .model import Model
+from .recognizer import Detection, Recognizer
+
+Mode = Literal["continuous", "push-to-talk", "best"]
+Outcome = tuple[str, Detection | AudioError]
+
+BYTES_A_BATCH = 1 << 20  # enough work to be worth sending to another process
+
+
+def recognize(
+    model: Model, path: PathLike, *, mode: Mode = "continuous", sensitivity: float | None = None
+) -> list[Detection]:
+    """The commands in an audio file. The modes other than "continuous" give one result."""
+    return list(_detections(model, path, mode, sensitivity))
+
+
+def recognize_files(
+    model: Model, paths: Sequence[str], mode: Mode, sensitivity: float | None
+) -> Iterator[Outcome]:
+    """Each file's detections, and its error if it has one, in the order of `paths`."""
+    batches = _batches(paths)
+    workers = min(len(batches), _usable_cores())
+    if workers < 2 or STANDARD_INPUT in paths:
+        yield from _outcomes(model, mode, sensitivity, paths)
+        return
+    from multiprocessing import Pool
+
+    with Pool(workers, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+        for outcomes in pool.imap(partial(_run_batch, model.blob, mode, sensitivity), batches):
+            yield from outcomes
+
+
+def _detections(
+    model: Model, path: PathLike, mode: Mode, sensitivity: float | None
+) -> Iterator[Detection]:
+    with AudioFile(path) as file:
+        recognizer = Recognizer(model, file.rate, mode=mode, sensitivity=sensitivity)
+        if mode == "push-to-talk":
+            recognizer.press()
+        for block in file.blocks():
+            yield from recognizer.process(block)
+    if mode != "push-to-talk":
+        yield from recognizer.flush()
+    elif result := recognizer.release():
+        yield result
+
+
+def _outcomes(
+    model: Model, mode: Mode, sensitivity: float | None, paths: Sequence[str]
+) -> Iterator[Outcome]:
+    for path in paths:
+        try:
+            for detection in _detections(model, path, mode, sensitivity):
+                yield path, detection
+        except AudioError as error:
+            yield path, error
+
+
+def _run_batch(
+    blob: bytes, mode: Mode, sensitivity: float | None, paths: Sequence[str]
+) -> list[Outcome]:
+    return list(_outcomes(Model(blob), mode, sensitivity, paths))
+
+
+def _batches(paths: Sequence[str]) -> list[list[str]]:
+    batches: list[list[str]] = []
+    size = BYTES_A_BATCH
+    for path in paths:
+        if size >= BYTES_A_BATCH:
+            batches.append([])
+            size = 0
+        batches[-1].append(path)
+        # Unlike Path.is_file, this never raises; an unreadable file gets its error in its turn.
+        size += Path(path).stat().st_size if os.path.isfile(path) else 0  # noqa: PTH113
+    return batches
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
