@@ -16,10 +16,10 @@ MAX_WORD_BYTES = 200
 MAX_NAME_BYTES = 255  # of a folder, on common file systems
 
 # The last few are not readable: they are listed so that they get an error, and are not passed over.
-AUDIO_SUFFIXES = frozenset(
-    ".wav .wave .flac .ogg .oga .opus .mp3 .mp2 .aif .aiff .aifc .au .snd .caf .w64 .rf64 .bwf "
-    ".sph .nist .voc .ircam .sf .svx .8svx .paf .pvf .avr .sds .wve .xi .htk .sd2 "
-    ".m4a .aac .mp4 .webm .weba .wma .amr .3gp .raw .pcm".split()
+_AUDIO = re.compile(
+    r"\.(wave?|flac|og[ga]|opus|mp[23]|aif[fc]?|au|snd|caf|w64|rf64|bwf|sph|nist|voc|ircam|sf|8?svx"
+    r"|paf|pvf|avr|sds|wve|xi|htk|sd2|m4a|aac|mp4|web[ma]|wma|amr|3gp|raw|pcm)",
+    re.IGNORECASE,
 )
 
 # What Windows or Unix forbids, the escape itself, and names that would be hidden or reserved.
@@ -90,7 +90,7 @@ def audio_files(folder: PathLike) -> list[Path]:
 
 def recordings_in(folder: PathLike) -> list[Path]:
     entries = _entries(folder)
-    return [path for path in entries if path.suffix.lower() in AUDIO_SUFFIXES and not path.is_dir()]
+    return [path for path in entries if _AUDIO.fullmatch(path.suffix) and not path.is_dir()]
 
 
 def speaker_of(path: PathLike) -> str | None:

@@ -61,7 +61,7 @@ class _Clip:
 def load_takes(
     source: Source, *, speaker: str | None = None, rate: int | None = None, sample_rate: int = 16000
 ) -> TakeSet:
-    """`rate` is the model's, and follows the takes if None. `sample_rate` is that of bare arrays."""
+    """`rate` is the model's (None: as the takes). `sample_rate` is that of bare arrays."""
     if rate not in (None, NARROW_RATE, WIDE_RATE):
         raise TrainingError(f"A model cannot run at {rate} Hz. Use {NARROW_RATE} or {WIDE_RATE}.")
     recordings = _list_mapping(source) if isinstance(source, Mapping) else _list_folder(source)
