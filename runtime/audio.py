@@ -30,8 +30,13 @@ def as_mono(samples: ArrayLike) -> Samples:
 
 def to_int16(samples: ArrayLike) -> NDArray[np.int16]:
     """Rounds and saturates."""
-    scaled = np.rint(as_float(samples) * np.float32(FULL_SCALE))
-    return np.clip(scaled, -FULL_SCALE, FULL_SCALE - 1).astype(np.int16, order="C")
+    return _quantize(as_float(samples))
+
+
+def _quantize(samples: Samples) -> NDArray[np.int16]:
+    scaled = samples * FULL_SCALE
+    np.minimum(np.maximum(scaled, -FULL_SCALE, out=scaled), FULL_SCALE - 1, out=scaled)
+    return np.rint(scaled, out=scaled).astype(np.int16, order="C")
 
 
 def resample(samples: ArrayLike, rate: int, new_rate: int) -> Samples:
@@ -89,4 +94,4 @@ class Converter:
     def _finish(self, mono: Samples, last: bool) -> NDArray[np.int16]:
         if self._resampler:
             mono = self._resampler.resample_chunk(np.ascontiguousarray(mono), last=last)
-        return to_int16(mono)
+        return _quantize(mono)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from .errors import DeviceError
 from .inputs import find_input, portaudio
 
-BLOCK_SECONDS = 0.04
+BLOCK_SECONDS = 0.05  # shorter blocks cost more in waking up than in recognising
 BACKLOG_SECONDS = 5  # older speech is dropped: nobody expects it to be obeyed any more
 UNPLUGGED_SECONDS = 3
 ZEROS_AT_FIRST_SECONDS = 3

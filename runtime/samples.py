@@ -1,5 +1,7 @@
 """Arrays of any sensible type and shape, as mono floating point."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -25,7 +27,7 @@ def as_float(samples: ArrayLike) -> Samples:
             _check_range(array)
             return array.astype(np.float32, copy=False)
         case "i", 1 | 2:
-            return array.astype(np.float32) * np.float32(2.0 ** (1 - 8 * array.itemsize))
+            return np.multiply(array, 2.0 ** (1 - 8 * array.itemsize), dtype=np.float32)
         case "u", 1 if array.ndim and not isinstance(samples, bytearray | memoryview):
             return array.astype(np.float32) / np.float32(128) - np.float32(1)
         case "i" | "u", 2 | 4 | 8:
@@ -41,7 +43,7 @@ def as_float(samples: ArrayLike) -> Samples:
 
 def _check_range(array: NDArray[np.floating]) -> None:
     peak = float(np.abs(array).max(initial=0))
-    if not np.isfinite(peak):
+    if not math.isfinite(peak):
         raise AudioError("The samples include NaN or infinity. Record or export the audio again.")
     if peak > MAX_FLOAT_PEAK:
         raise AudioError(
@@ -78,7 +80,8 @@ class Mixer:
         self.channels = channels
         self._waiting = np.empty((channels, 0), np.float32)
         self._signs = np.ones((channels, 1), np.float32)
-        self._live = np.zeros((channels, 1), bool)
+        self._weights = np.ones((channels, 1, 1), np.float32)
+        self._unused = list(range(channels))
 
     def mix(self, frames: Samples) -> Samples:
         if self.channels == 1:
@@ -96,14 +99,25 @@ class Mixer:
         return self.mix(np.zeros((-count % PHASE_BLOCK, self.channels), np.float32))[:count]
 
     def _mix_blocks(self, blocks: Samples) -> Samples:
-        slopes = np.diff(blocks)  # so that offset and rumble have no say
-        energy = np.einsum("cbn,cbn->cb", slopes, slopes)
-        agreement = np.einsum("cbn,bn->cb", slopes, slopes[0])
+        slopes = blocks[:, :, 1:] - blocks[:, :, :-1]  # so that offset and rumble have no say
+        agreement = np.vecdot(slopes, slopes[0])
+        if (agreement * self._signs).min() < 0 or (self._unused and blocks[self._unused].any()):
+            weights = self._follow(blocks, slopes, agreement)
+        else:  # nothing changes, as is usual
+            weights = self._weights
+        mono: Samples = (blocks * weights).sum(axis=0).ravel()
+        return mono
+
+    def _follow(self, blocks: Samples, slopes: Samples, agreement: Samples) -> Samples:
+        """The weight of each channel in each block."""
+        energy = np.vecdot(slopes, slopes)
         clear = np.abs(agreement) > PHASE_CORRELATION * np.sqrt(energy * energy[0])
         latest = np.maximum.accumulate(clear * np.arange(1, clear.shape[1] + 1), axis=1)
         signs = np.take_along_axis(np.hstack([self._signs, np.sign(agreement)]), latest, axis=1)
-        live = np.logical_or.accumulate(blocks.any(axis=2), axis=1) | self._live
-        self._signs, self._live = signs[:, -1:], live[:, -1:]
-        weights = signs / np.maximum(live.sum(axis=0), 1).astype(np.float32)
-        mono: Samples = (blocks * weights[:, :, np.newaxis]).sum(axis=0).ravel()
-        return mono
+        unused = np.zeros(clear.shape, bool)
+        unused[self._unused] = np.logical_and.accumulate(~blocks[self._unused].any(axis=2), axis=1)
+        used = np.maximum(self.channels - unused.sum(axis=0), 1)
+        weights: Samples = (signs / used).astype(np.float32)[:, :, np.newaxis]
+        self._signs, self._weights = signs[:, -1:], weights[:, -1:]
+        self._unused = np.flatnonzero(unused[:, -1]).tolist()
+        return weights
