@@ -2,7 +2,7 @@
 
 import os
 import signal
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -23,7 +23,7 @@ def recognize(
     model: Model, path: PathLike, *, mode: Mode = "continuous", sensitivity: float | None = None
 ) -> list[Detection]:
     """The commands in an audio file. The modes other than "continuous" give one result."""
-    return list(_detections(model, path, mode, sensitivity))
+    return list(_detections(model, mode, sensitivity, path))
 
 
 def recognize_files(
@@ -33,17 +33,29 @@ def recognize_files(
     batches = _batches(paths)
     workers = min(len(batches), _usable_cores())
     if workers < 2 or STANDARD_INPUT in paths:
-        yield from _outcomes(model, mode, sensitivity, paths)
+        yield from outcomes(paths, partial(_detections, model, mode, sensitivity))
         return
     from multiprocessing import Pool
 
     with Pool(workers, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
-        for outcomes in pool.imap(partial(_run_batch, model.blob, mode, sensitivity), batches):
-            yield from outcomes
+        for batch in pool.imap(partial(_run_batch, model.blob, mode, sensitivity), batches):
+            yield from batch
+
+
+def outcomes(
+    paths: Iterable[str], detect: Callable[[str], Iterable[Detection]]
+) -> Iterator[Outcome]:
+    """Runs `detect` on each file, so that an unreadable one does not lose the others' results."""
+    for path in paths:
+        try:
+            for detection in detect(path):
+                yield path, detection
+        except AudioError as error:
+            yield path, error
 
 
 def _detections(
-    model: Model, path: PathLike, mode: Mode, sensitivity: float | None
+    model: Model, mode: Mode, sensitivity: float | None, path: PathLike
 ) -> Iterator[Detection]:
     with AudioFile(path) as file:
         recognizer = Recognizer(model, file.rate, mode=mode, sensitivity=sensitivity)
@@ -57,21 +69,10 @@ def _detections(
         yield result
 
 
-def _outcomes(
-    model: Model, mode: Mode, sensitivity: float | None, paths: Sequence[str]
-) -> Iterator[Outcome]:
-    for path in paths:
-        try:
-            for detection in _detections(model, path, mode, sensitivity):
-                yield path, detection
-        except AudioError as error:
-            yield path, error
-
-
 def _run_batch(
     blob: bytes, mode: Mode, sensitivity: float | None, paths: Sequence[str]
 ) -> list[Outcome]:
-    return list(_outcomes(Model(blob), mode, sensitivity, paths))
+    return list(outcomes(paths, partial(_detections, Model(blob), mode, sensitivity)))
 
 
 def _batches(paths: Sequence[str]) -> list[list[str]]:

@@ -1,6 +1,7 @@
 """Commands that use a model on files."""
 
-from typing import Annotated
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -8,6 +9,9 @@ import sayso
 
 from .options import AudioFiles, Best, Json, ModelFile, Sensitivity
 from .output import print_detection, say
+
+if TYPE_CHECKING:
+    from sayso.runtime.recordings import Outcome
 
 
 def recognize(
@@ -26,8 +30,12 @@ def recognize(
     if best and push_to_talk:
         raise typer.BadParameter("--best never refuses and --push-to-talk may. Choose one.")
     mode: Mode = "best" if best else "push-to-talk" if push_to_talk else "continuous"
+    print_outcomes(recognize_files(sayso.Model.load(model), audio, mode, sensitivity), as_json)
+
+
+def print_outcomes(outcomes: "Iterable[Outcome]", as_json: bool) -> None:
     failed = found = False
-    for path, outcome in recognize_files(sayso.Model.load(model), audio, mode, sensitivity):
+    for path, outcome in outcomes:
         if isinstance(outcome, sayso.AudioError):
             say(f"Error: {outcome}")
             failed = True
@@ -37,4 +45,4 @@ def recognize(
     if failed:
         raise typer.Exit(1)
     if not (found or as_json):
-        say("No command was heard. For a clip of one command, --push-to-talk tells why.")
+        say("No command was heard. `sayso recognize --push-to-talk` tells why a clip is refused.")

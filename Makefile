@@ -1,0 +1,62 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+# Debian's names. Elsewhere, install their like; a test that lacks one skips and names it.
+BUILD_PACKAGES := gcc libc6-dev python3-dev python3-venv
+TEST_PACKAGES := g++ cmake git clang libclang-rt-dev cppcheck chromium espeak-ng \
+	libportaudio2 pulseaudio pulseaudio-utils libasound2-plugins \
+	gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm \
+	gcc-powerpc-linux-gnu libc6-dev-powerpc-cross qemu-user
+
+BUILD_INPUTS := pyproject.toml setup.py runtime/build_core.py $(wildcard runtime/core/*)
+C_FILES = $(shell find runtime firmware_bridge tests benchmarks examples -name '*.[ch]')
+CAN_BUILD = command -v cc && $(PYTHON) -c 'import ensurepip, os, sysconfig; \
+	os.stat(sysconfig.get_path("include") + "/Python.h")'
+
+.PHONY: demo install test lint format speed dist clean test-packages
+
+demo: $(VENV)/installed
+	$(BIN)/sayso demo
+
+install: $(VENV)/installed
+	@echo "Run $(BIN)/sayso, or activate the environment: . $(BIN)/activate"
+
+test: $(VENV)/installed-test test-packages
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(TESTS)
+
+# mypy cannot follow package-dir, so it reads a tree of links laid out like the installed package.
+lint: $(VENV)/installed-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
+	rm -rf build/typed && mkdir -p build/typed/sayso
+	for part in api/* configs firmware_bridge runtime trainer; do \
+		ln -s "../../../$$part" build/typed/sayso; done
+	MYPYPATH=build/typed $(BIN)/mypy -p sayso -p benchmarks -p examples
+
+format: $(VENV)/installed-test
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+	$(BIN)/clang-format -i $(C_FILES)
+
+dist: $(VENV)/installed-test
+	$(BIN)/python -m build
+
+clean:
+	rm -rf $(VENV) build dist *.egg-info runtime/_core.*.so
+
+test-packages:
+	@sh tools/install-packages.sh $(TEST_PACKAGES)
+
+$(BIN)/python:
+	@($(CAN_BUILD)) >/dev/null 2>&1 || sh tools/install-packages.sh $(BUILD_PACKAGES)
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed: $(BUILD_INPUTS) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e .
+	touch $@
+
+$(VENV)/installed-test: $(BUILD_INPUTS) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e '.[test]'
+	touch $@ $(VENV)/installed
