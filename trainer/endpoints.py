@@ -1,61 +1,58 @@
 """Finding the word in a take.
 
-A frame is sound when any band stands above both that band's noise floor and a fixed depth below
-its peak, so a faint "s" or "f" counts in the bands where it lives while a vowel's echo does not.
-The word grows from the strongest run of such frames by taking in the neighbours that belong to it.
+A frame is sound when any band stands above both the room and a fixed depth below that band's peak,
+so a faint "s" or "f" counts in the bands where it lives while a vowel's echo does not. The word
+grows from the strongest run of such frames by taking in the neighbours that belong to it.
 """
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from sayso.runtime.samples import Samples
 
+Flags = NDArray[np.bool_]
+
 FRAMES_PER_SECOND = 100
 BAND_EDGES_HZ = (150, 500, 1000, 1700, 2700, 4000, 5500, 8000)
+TREBLE = slice(3, None)  # the bands of weak consonants
 
-SILENCE_DB = 90.0  # this far below the peak is padding or a closed gate, not the room
-ROOM_DB = 7.0  # how far the room's own sound strays above its floor
-SYLLABLE_DB = 20.0  # a syllable is no further than this below the loudest
+NOTHING = 1e-20  # a power that keeps logarithms finite
+SILENCE_DB = 90  # this far below the peak is padding or a closed gate, not the room
+ROOM_DB = 5.5  # how far the room's own sound strays above its floor
+SYLLABLE_DB = 20  # a syllable is no further than this below the loudest
 
 # In frames.
-LEAST_ROOM = 10  # with less quiet than this a take was trimmed, and its "floor" is speech
-CLICK = 4  # a run this short is a click, or the release of a stop
+BESIDE = 25  # of room on each side of the word
+LEAST_ROOM = 28  # with less quiet than this a take was trimmed, and its "floor" is speech
+CLICK = 3  # a run this short is a click, or the release of a stop
+HISS = 8  # faint treble that lasts this long is a consonant
 CLOSURE_BEFORE = 12  # the gap in "s-top"
-CLOSURE_AFTER = 18  # the gap in "flap-s"
+CLOSURE_AFTER = 20  # the gap in "flap-s"
+LONG_CLOSURE = 25  # before a doubled consonant
 PAUSE = 70  # between the words of one command
 CONSONANTS = 40  # how far they reach from the outermost syllables
-FADE_IN = 10  # how far faint sound reaches from clear sound
-FADE_OUT = 4
+FADE_IN, FADE_OUT = 10, 4  # how far faint sound reaches from clear sound
 
-
-@dataclass(frozen=True)
-class Threshold:
-    """In decibels, for each band. Low bands are narrow, so their noise varies more, and they hold
-    the most echo; weak consonants are high."""
-
-    above_room: tuple[float, ...]
-    below_band_peak: tuple[float, ...]
-    below_peak: tuple[float, ...]
-
-
-CLEAR = Threshold(
-    above_room=(13, 11, 10, 9, 7, 6, 6),
-    below_band_peak=(20, 22, 24, 26, 28, 28, 28),
-    below_peak=(23, 28, 33, 38, 44, 46, 46),
+# Decibels by band: above the room, below the band's peak, below the whole peak. Low bands are
+# narrow, so their noise varies more, and they hold the most echo.
+CLEAR_DB = (
+    (15, 12, 10, 8, 6, 5, 5),
+    (20, 22, 24, 26, 28, 28, 28),
+    (23, 28, 33, 38, 44, 46, 46),
 )
-FAINT = Threshold(
-    above_room=(9, 7, 6, 5, 4, 4, 4),
-    below_band_peak=(28, 30, 32, 34, 36, 36, 36),
-    below_peak=(30, 36, 42, 46, 50, 52, 52),
+FAINT_DB = (
+    (9, 7, 6, 5, 4, 4, 4),
+    (28, 30, 32, 34, 36, 36, 36),
+    (30, 36, 42, 46, 50, 52, 52),
 )
 
 
 @dataclass(frozen=True)
-class Run:
+class _Run:
     start: int
     stop: int
 
@@ -71,16 +68,24 @@ def find_word(samples: Samples, rate: int) -> tuple[int, int] | None:
     first, last = int(changes.argmax()), len(samples) - int(changes[::-1].argmax())
     sound = samples[first:last]
     hop = rate // FRAMES_PER_SECOND
-    if len(sound) < LEAST_ROOM * hop:
+    if len(sound) < HISS * hop:
         return first, last
 
     power = band_power(sound, rate)
     loudness = _without_clicks(power.sum(axis=1))
-    clear, faint = _sound_frames(power, float(loudness.max()))
-    if not (clear.any() or faint.any()):
-        return first, last
-    word = _grow(_runs(clear if clear.any() else faint), loudness, sound, rate)
-    word = _with_fades(word, faint)
+    smooth = power.copy()
+    smooth[1:-1] = (power[:-2] + 2 * power[1:-1] + power[2:]) / 4
+    steady = np.minimum(smooth, 2 * power)  # smoothing must not widen a click
+    room = np.tile(_room(smooth[loudness >= loudness.max() / _ratio(SILENCE_DB)]), (len(power), 1))
+
+    word = _locate(steady, room, loudness, sound, rate)
+    # What lies either side is surely the room, which gain control can leave louder on one side.
+    middle = (word.start + word.stop) // 2
+    before, after = smooth[: word.start][-BESIDE:], smooth[word.stop :][:BESIDE]
+    for side, outside in ((room[:middle], before), (room[middle:], after)):
+        if len(outside) >= HISS:
+            side[:, TREBLE] = np.maximum(side, _quantile(outside, 0.5))[:, TREBLE]
+    word = _locate(steady, room, loudness, sound, rate)
     # Frame n is centred on sample (n + 1) * hop; the outermost ones stand for the edges.
     start = first + word.start * hop + hop // 2 if word.start > 0 else first
     return start, first + word.stop * hop + hop // 2 if word.stop < len(power) else last
@@ -91,7 +96,7 @@ def band_power(samples: Samples, rate: int) -> Samples:
     window, bands = _analysis(rate)
     frames = sliding_window_view(samples - samples.mean(), len(window))[:: len(window) // 2]
     spectrum = np.fft.rfft(frames * window)
-    power: Samples = (spectrum.real**2 + spectrum.imag**2) @ bands
+    power: Samples = (spectrum.real**2 + spectrum.imag**2) @ bands + np.float32(NOTHING)
     return power
 
 
@@ -104,8 +109,8 @@ def _analysis(rate: int) -> tuple[Samples, Samples]:
     return window.astype(np.float32), bands.astype(np.float32)
 
 
-def _ratio(decibels: float) -> float:
-    return float(10 ** (decibels / 10))
+def _ratio(decibels: ArrayLike) -> NDArray[np.float64]:
+    return np.asarray(10 ** (np.asarray(decibels) / 10))
 
 
 def _without_clicks(power: Samples) -> Samples:
@@ -114,46 +119,53 @@ def _without_clicks(power: Samples) -> Samples:
     return np.sort(power[around.clip(0, len(power) - 1)], axis=1)[:, CLICK]
 
 
-def _sound_frames(power: Samples, peak: float) -> list[NDArray[np.bool_]]:
-    """Which frames hold clear sound, and which at least faint sound."""
-    smooth = power.copy()
-    smooth[1:-1] = (power[:-2] + 2 * power[1:-1] + power[2:]) / 4
-    room = _room(smooth[power.sum(axis=1) >= peak / _ratio(SILENCE_DB)])
-    band_peaks = np.sort(power, axis=0)[-CLICK - 1]
-    steady = np.minimum(smooth, 2 * power)  # smoothing must not widen a click
-
-    def exceeds(threshold: Threshold) -> NDArray[np.bool_]:
-        ratios = _ratios(threshold)[:, : len(room)]
-        least = np.max([room * ratios[0], band_peaks / ratios[1], peak / ratios[2]], axis=0)
-        return np.asarray((steady > least).any(axis=1))
-
-    return [exceeds(CLEAR), exceeds(FAINT)]
-
-
-@cache
-def _ratios(threshold: Threshold) -> NDArray[np.float64]:
-    return 10 ** (np.array(astuple(threshold)) / 10)
+def _quantile(power: Samples, share: float) -> Samples:
+    rank = int(share * len(power))
+    return np.asarray(np.partition(power, rank, axis=0)[rank])
 
 
 def _room(power: Samples) -> Samples:
-    """The room's power in each band: zero for a take that holds too little of it to tell."""
-    floor = np.sort(power, axis=0)[len(power) // 6]
-    quiet = power[(power <= floor * _ratio(ROOM_DB)).all(axis=1)]
-    return quiet.mean(axis=0) if len(quiet) >= LEAST_ROOM else np.zeros_like(floor)
+    """The room's power in each band: next to none for a take that holds too little to tell."""
+    floor = np.minimum(_quantile(power, 1 / 4), 6 * _quantile(power, 1 / 16))
+    quiet = power[10 * np.log10(power / floor).clip(0).mean(axis=1) <= ROOM_DB]
+    if len(quiet) < LEAST_ROOM:
+        return np.full_like(floor, NOTHING)
+    room = _quantile(quiet, 0.8)
+    room[TREBLE] = _quantile(quiet, 0.6)[TREBLE]  # lower, as a faint "s" may be among these frames
+    return room
 
 
-def _with_fades(word: Run, faint: NDArray[np.bool_]) -> Run:
-    start, stop = word.start, word.stop
-    while start > max(word.start - FADE_IN, 0) and faint[start - 1]:
-        start -= 1
-    while stop < min(word.stop + FADE_OUT, len(faint)) and faint[stop]:
-        stop += 1
-    return Run(start, stop)
+def _locate(power: Samples, room: Samples, loudness: Samples, sound: Samples, rate: int) -> _Run:
+    clear, faint = _sound_by_band(power, room, float(loudness.max()))
+    treble = clear[:, TREBLE].any(axis=1)
+    for run in _runs(faint[:, TREBLE].any(axis=1)):
+        treble[run.start : run.stop] |= len(run) >= HISS
+    runs = _runs(clear.any(axis=1) | treble)
+    if max(map(len, runs), default=0) <= CLICK:
+        return _Run(0, len(power))
+    syllables = _syllables(runs, loudness, sound, rate)
+    return _with_fades(_with_consonants(syllables, runs, loudness, treble), faint.any(axis=1))
 
 
-def _runs(flags: NDArray[np.bool_]) -> list[Run]:
+def _sound_by_band(power: Samples, room: Samples, peak: float) -> tuple[Flags, Flags]:
+    """Where there is clear sound, and where at least faint sound."""
+    clear, faint = _ratio([CLEAR_DB, FAINT_DB])[:, :, : power.shape[1]]
+    band_peaks = np.sort(power, axis=0)[-CLICK - 1]
+    # Noise that ends at a band's edge leaks unsteadily into the next.
+    room = np.maximum(room, room[:, [0, *range(room.shape[1] - 1)]] / 16)
+    # In loud noise nothing would be clear, unless less is asked.
+    clear[0] = np.clip((band_peaks / room.max(axis=0)).max() / 10, faint[0], clear[0])
+
+    def exceeds(ratios: NDArray[np.float64]) -> Flags:
+        audible = np.maximum(band_peaks / ratios[1], peak / ratios[2])
+        return np.asarray(power > np.maximum(room * ratios[0], audible))
+
+    return exceeds(clear), exceeds(faint)
+
+
+def _runs(flags: Flags) -> list[_Run]:
     edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
-    return [Run(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
+    return [_Run(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
 
 
 def _is_voiced(sound: Samples, rate: int, frame: int) -> bool:
@@ -164,34 +176,47 @@ def _is_voiced(sound: Samples, rate: int, frame: int) -> bool:
     return bool(correlation[rate // 500 : rate // 60].max() > 0.25 * correlation[0])
 
 
-def _grow(runs: list[Run], loudness: Samples, sound: Samples, rate: int) -> Run:
-    """The strongest run with the syllables around it, and then their consonants."""
+def _syllables(runs: list[_Run], loudness: Samples, sound: Samples, rate: int) -> _Run:
+    """The strongest run, and the loud or voiced ones within a pause of it."""
     strongest = max(runs, key=lambda run: np.sqrt(loudness[run.start : run.stop]).sum())
-    peak = loudness[strongest.start : strongest.stop].max()
-    strong = loudness >= peak / _ratio(SYLLABLE_DB)
+    least = loudness[strongest.start : strongest.stop].max() / _ratio(SYLLABLE_DB)
 
-    def is_syllable(run: Run) -> bool:
+    def belongs(run: _Run, gap: int) -> bool:
+        if len(run) <= CLICK or not 0 <= gap <= PAUSE:
+            return False
         loudest = run.start + int(loudness[run.start : run.stop].argmax())
-        return len(run) > 2 * CLICK and bool(strong[loudest]) and _is_voiced(sound, rate, loudest)
+        near = gap <= LONG_CLOSURE
+        if loudness[loudest] < (least / 4 if near else least):
+            return False
+        brief = len(run) <= 2 * HISS  # a clipped vowel can be too brief to show its pitch
+        return (near and brief and loudness[loudest] >= least) or _is_voiced(sound, rate, loudest)
 
-    before, after = runs[: runs.index(strongest)], runs[runs.index(strongest) + 1 :]
     start, stop = strongest.start, strongest.stop
-    for run in reversed(before):
-        if start - run.stop <= PAUSE and is_syllable(run):
-            start = run.start
-    for run in after:
-        if run.start - stop <= PAUSE and is_syllable(run):
-            stop = run.stop
+    for run in reversed(runs):
+        start = run.start if belongs(run, start - run.stop) else start
+    for run in runs:
+        stop = run.stop if belongs(run, run.start - stop) else stop
+    return _Run(start, stop)
 
-    syllables = start + np.flatnonzero(strong[start:stop])
-    for run in reversed(before):
-        gap = CLOSURE_BEFORE if len(run) > CLICK else 2
-        if 0 <= start - run.stop <= gap:
+
+def _with_consonants(word: _Run, runs: list[_Run], loudness: Samples, treble: Flags) -> _Run:
+    within = loudness[word.start : word.stop]
+    loud = word.start + np.flatnonzero(within >= within.max() / _ratio(SYLLABLE_DB))
+    start, stop = word.start, word.stop
+    for run in reversed(runs):
+        if 0 <= start - run.stop <= (CLOSURE_BEFORE if len(run) > CLICK else CLICK):
             start = run.start
-    for run in after:
-        if 0 <= run.start - stop <= CLOSURE_AFTER and len(run) > 1:
+    for run in runs:
+        is_consonant = treble[run.start : run.stop].sum() > 1
+        if 0 <= run.start - stop <= (CLOSURE_AFTER if is_consonant else CLICK):
             stop = run.stop
-    return Run(
-        max(start, int(syllables[0]) - CONSONANTS),
-        min(stop, int(syllables[-1]) + 1 + CONSONANTS),
-    )
+    return _Run(max(start, int(loud[0]) - CONSONANTS), min(stop, int(loud[-1]) + CONSONANTS))
+
+
+def _with_fades(word: _Run, faint: Flags) -> _Run:
+    start, stop = word.start, word.stop
+    while start > max(word.start - FADE_IN, 0) and faint[start - 1]:
+        start -= 1
+    while stop < min(word.stop + FADE_OUT, len(faint)) and faint[stop]:
+        stop += 1
+    return _Run(start, stop)
