@@ -14,7 +14,7 @@ C_FILES = $(shell find runtime firmware_bridge tests benchmarks examples -name '
 CAN_BUILD = command -v cc && $(PYTHON) -c 'import ensurepip, os, sysconfig; \
 	os.stat(sysconfig.get_path("include") + "/Python.h")'
 
-.PHONY: demo install test lint format speed dist clean test-packages
+.PHONY: demo install test lint format peers benchmarks speed dist clean test-packages
 
 demo: $(VENV)/installed
 	$(BIN)/sayso demo
@@ -39,6 +39,14 @@ format: $(VENV)/installed-test
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 	$(BIN)/clang-format -i $(C_FILES)
+
+# local-wake's own requirements bring in PyTorch, which only its recorder uses.
+peers: $(VENV)/installed-test
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e '.[peers]'
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps local-wake==0.1.2
+
+benchmarks: peers
+	$(BIN)/python -m benchmarks --split report --jobs 2 --docs $(if $(DATA),--data "$(DATA)")
 
 dist: $(VENV)/installed-test
 	$(BIN)/python -m build

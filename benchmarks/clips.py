@@ -19,9 +19,11 @@ FILES_A_STRETCH = 15
 WORDS_A_SCENE = (3, 7)
 
 
-def padded(recording: Recording, before: float = PAD_SECONDS) -> Recording:
+def padded(
+    recording: Recording, before: float = PAD_SECONDS, after: float = PAD_SECONDS
+) -> Recording:
     """The word with 0.4 s on each side: of its own room as far as that goes, then of silence."""
-    lead, tail = round(before * recording.rate), round(PAD_SECONDS * recording.rate)
+    lead, tail = round(before * recording.rate), round(after * recording.rate)
     start, end = recording.span
     whole = np.pad(faded(recording.samples, recording.rate), (lead, tail))
     span = (lead, lead + end - start)

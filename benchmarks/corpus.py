@@ -21,6 +21,7 @@ DEFAULT_FOLDER = CHECKOUT.parent / "shared" / "data"
 NOISES = ("babble", "boiler", "chainsaw", "helicopter", "kitchen", "washing-machine")
 DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 DIGIT_SPEAKERS = ("george", "jackson", "nicolas", "theo")
+STUDY_SPEAKERS = 3
 WAKE_PHRASES = ("alexa", "computer", "smart mirror")
 
 # The longest silence inside one utterance, in seconds. The digits come trimmed to the word.
@@ -70,6 +71,11 @@ class Corpus:
     @property
     def arabic_speakers(self) -> Sequence[str]:
         return self._part(arabic_speakers(1, 8), arabic_speakers(9, 16))
+
+    @property
+    def study_speakers(self) -> Sequence[str]:
+        """The secondary studies train many models for each speaker, so they use fewer."""
+        return self.arabic_speakers[:STUDY_SPEAKERS]
 
     @property
     def digit_speakers(self) -> Sequence[str]:

@@ -42,6 +42,10 @@ def exactly(clips: Sequence[Clip], answers: Answers) -> dict[str, Tally]:
     }
 
 
+def any_event(clips: Sequence[Clip], answers: Answers) -> dict[str, Tally]:
+    return {"with an event": _share([bool(heard) for heard in answers])}
+
+
 def strings(clips: Sequence[Clip], answers: Answers) -> dict[str, Tally]:
     words = Tally(0, 0)
     for clip, heard in _pairs(clips, answers):

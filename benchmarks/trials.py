@@ -82,3 +82,7 @@ class Trial:
     sensitivity: float | None = None
     # A peer with no threshold of its own gets the loosest that keeps these figures' rates.
     hindsight: Mapping[str, float] = field(default_factory=dict)
+
+
+def jsgf(*rules: str) -> str:
+    return "\n".join(["#JSGF V1.0;", "grammar exam;", *(f"{rule};" for rule in rules), ""])

@@ -11,7 +11,6 @@ from benchmarks.trials import Clip, Enrolment, Trial
 
 WAKE_TAKES = 10
 REFUSAL_LIMITS = {scoring.FALSE_ALARMS: 1.0, "others accepted": 0.05}
-MISTAKEN_LIMITS = {10: 0.005, 0: 0.01}
 
 
 def every_other_word(corpus: Corpus, speaker: str) -> Enrolment:
@@ -46,14 +45,13 @@ def own_stream(corpus: Corpus, speaker: str, snr: float) -> list[Clip]:
 
 def long_stream(corpus: Corpus) -> Iterator[Trial]:
     for speaker in corpus.arabic_speakers:
-        for snr, limit in MISTAKEN_LIMITS.items():
+        for snr in (10, 0):
             yield Trial(
                 f"{snr} dB",
                 own_takes(corpus, speaker),
                 partial(own_stream, corpus, speaker, snr),
                 scoring.in_stream,
                 "continuous",
-                hindsight={"taken for another": limit, "extra events": 0.05},
             )
 
 

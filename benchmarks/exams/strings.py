@@ -3,22 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import cycle, islice
 
 from benchmarks import scoring
 from benchmarks.clips import noisy_clips, spliced, unwanted
 from benchmarks.corpus import DIGIT_SPEAKERS, DIGITS, Corpus, Recording
 from benchmarks.exams.words import DIGIT_TEST, DIGIT_TRAINING, at_each_snr
 from benchmarks.signals import seeded
-from benchmarks.trials import Clip, Enrolment, Trial
+from benchmarks.trials import Clip, Enrolment, Trial, jsgf
 
 STRINGS_A_SPEAKER = 150
 LONGEST_GAP = 0.08
-
-
-def jsgf(*rules: str) -> str:
-    return "\n".join(["#JSGF V1.0;", "grammar exam;", *(f"{rule};" for rule in rules), ""])
-
-
 DIGIT_RULE = f"<digit> = {' | '.join(DIGITS)}"
 ANY_DIGITS = jsgf("public <number> = <digit>+", DIGIT_RULE)
 FOUR_DIGITS = jsgf("public <number> = <digit> <digit> <digit> <digit>", DIGIT_RULE)
@@ -32,7 +27,7 @@ def spliced_strings(corpus: Corpus, speaker: str, lengths: Sequence[int]) -> lis
             [takes[index] for index in random.choice(len(takes), length, replace=False)],
             list(random.uniform(0, LONGEST_GAP, length - 1)),
         )
-        for length in random.choice(lengths, STRINGS_A_SPEAKER)
+        for length in islice(cycle(lengths), STRINGS_A_SPEAKER)
     ]
 
 

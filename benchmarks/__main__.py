@@ -1,0 +1,62 @@
+"""Runs the exams, prints the figures and saves them as JSON."""
+
+import argparse
+from pathlib import Path
+
+from benchmarks.cache import CHECKOUT
+from benchmarks.corpus import DEFAULT_FOLDER, Corpus
+from benchmarks.exams import EXAMS
+from benchmarks.runner import run
+from benchmarks.tables import summary
+from sayso.cli.output import progress_bars
+from sayso.runtime.errors import SaysoError
+
+SYSTEMS = list(dict.fromkeys(system for exam in EXAMS.values() for system in exam.systems))
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    add = parser.add_argument
+    add("exams", nargs="*", metavar="EXAM", help=f"all by default, or of: {', '.join(EXAMS)}")
+    add("--split", choices=["dev", "report"], default="dev", help="tune on dev only (the default)")
+    add(
+        "--systems",
+        type=lambda names: names.split(","),
+        metavar="A,B",
+        help=f"all by default, or Sayso configs (FILE.toml) and any of: {', '.join(SYSTEMS)}",
+    )
+    add("--speakers", type=int, metavar="N", help="only the split's first N, for a quick look")
+    add("--by-speaker", action="store_true", help="also print each model's figures")
+    add("--data", type=Path, default=DEFAULT_FOLDER, metavar="DIR", help="the recordings")
+    add("--jobs", type=int, default=1, metavar="N", help="processes")
+    add("--output", type=Path, metavar="FILE", help="build/benchmarks-SPLIT.json by default")
+    return parser
+
+
+def main() -> None:
+    parser = _parser()
+    options = parser.parse_args()
+    unknown = [name for name in options.exams if name not in EXAMS]
+    unknown += [s for s in options.systems or () if s not in SYSTEMS and not s.endswith(".toml")]
+    if unknown:
+        parser.error(f"{unknown[0]} is not an exam or a system. --help lists them.")
+    if options.jobs < 1 or (options.speakers is not None and options.speakers < 1):
+        parser.error("--jobs and --speakers must be 1 or more.")
+    if not (options.data / "commands").is_dir():
+        parser.error(f"{options.data} holds no commands/ folder. Name the recordings with --data.")
+
+    corpus = Corpus(options.split, options.data.resolve(), options.speakers)
+    exams = list(dict.fromkeys(options.exams or EXAMS))
+    try:
+        with progress_bars() as progress:
+            results = run(corpus, exams, options.systems, options.jobs, progress)
+        results.save(options.output or CHECKOUT / "build" / f"benchmarks-{options.split}.json")
+    except SaysoError as error:
+        parser.exit(1, f"{error}\n")
+    if not results.rows:
+        parser.error("None of these systems sits these exams.")
+    print(summary(results, options.by_speaker))
+
+
+if __name__ == "__main__":
+    main()

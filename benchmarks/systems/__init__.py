@@ -1,0 +1,41 @@
+"""The recognisers that sit the exams: Sayso's presets and its peers."""
+
+import importlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks.cache import digest
+from benchmarks.trials import Clip, Enrolment, Heard, Trial
+from sayso.runtime.errors import SaysoError
+
+Listener = Callable[[Trial, Clip], Sequence[Heard]]
+
+_HERE = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class Peer:
+    title: str
+    module: str  # imported only when an answer is not in the cache
+    function: str = "enrol"
+
+    @property
+    def version(self) -> str:
+        return digest([_HERE / f"{self.module}.py", _HERE / "warping.py", self.function])
+
+    def enrol(self, enrolment: Enrolment) -> Listener:
+        try:
+            module = importlib.import_module(f"{__name__}.{self.module}")
+            listener: Listener = getattr(module, self.function)(enrolment)
+        except ModuleNotFoundError as error:
+            raise SaysoError(f"{self.title} needs {error.name}. Run `make peers`.") from error
+        return listener
+
+
+PEERS = {
+    "local-wake": Peer("local-wake", "local_wake"),
+    "pocketsphinx": Peer("PocketSphinx", "sphinx"),
+    "mean-template": Peer("Mean template, true end points", "classic", "mean_template"),
+    "mfcc-dtw": Peer("MFCC with DTW, true end points", "classic", "mfcc_dtw"),
+}
