@@ -4,10 +4,13 @@ import argparse
 from pathlib import Path
 
 from benchmarks.cache import CHECKOUT
-from benchmarks.corpus import DEFAULT_FOLDER, Corpus
+from benchmarks.corpus import Corpus
 from benchmarks.exams import EXAMS
+from benchmarks.options import add_data_option
+from benchmarks.page import PUBLISHED, write_page
 from benchmarks.runner import run
 from benchmarks.tables import summary
+from benchmarks.targets import targets, verdicts
 from sayso.cli.output import progress_bars
 from sayso.runtime.errors import SaysoError
 
@@ -27,9 +30,10 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--speakers", type=int, metavar="N", help="only the split's first N, for a quick look")
     add("--by-speaker", action="store_true", help="also print each model's figures")
-    add("--data", type=Path, default=DEFAULT_FOLDER, metavar="DIR", help="the recordings")
+    add_data_option(parser)
     add("--jobs", type=int, default=1, metavar="N", help="processes")
     add("--output", type=Path, metavar="FILE", help="build/benchmarks-SPLIT.json by default")
+    add("--docs", action="store_true", help="publish a whole report run in docs/benchmarks.md")
     return parser
 
 
@@ -42,10 +46,11 @@ def main() -> None:
         parser.error(f"{unknown[0]} is not an exam or a system. --help lists them.")
     if options.jobs < 1 or (options.speakers is not None and options.speakers < 1):
         parser.error("--jobs and --speakers must be 1 or more.")
-    if not (options.data / "commands").is_dir():
-        parser.error(f"{options.data} holds no commands/ folder. Name the recordings with --data.")
+    partial = options.exams or options.systems or options.speakers or options.split != "report"
+    if options.docs and partial:
+        parser.error("--docs takes --split report with every exam, system and speaker.")
 
-    corpus = Corpus(options.split, options.data.resolve(), options.speakers)
+    corpus = Corpus(options.split, options.data, options.speakers)
     exams = list(dict.fromkeys(options.exams or EXAMS))
     try:
         with progress_bars() as progress:
@@ -55,7 +60,11 @@ def main() -> None:
         parser.exit(1, f"{error}\n")
     if not results.rows:
         parser.error("None of these systems sits these exams.")
-    print(summary(results, options.by_speaker))
+    print(summary(results, options.by_speaker), end="\n\n")
+    print(verdicts(targets(results)))
+    if options.docs:
+        results.save(PUBLISHED)
+        write_page(results)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,10 @@ def scale(figure: str) -> int:
     return 1 if figure == FALSE_ALARMS else 100
 
 
+def heading(figure: str) -> str:
+    return {FALSE_ALARMS: figure, DELAY: "ms, median / 95 %"}.get(figure, f"% {figure}")
+
+
 def delay_ms(tally: Tally, percentile: int) -> float:
     return 1000 * float(np.percentile(tally.values, percentile)) if tally.values else np.inf
 

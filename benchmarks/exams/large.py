@@ -16,6 +16,7 @@ from benchmarks.signals import Samples, word_span
 from benchmarks.trials import Enrolment, Trial
 from sayso.runtime.audio import read_audio, resample
 
+TWO_HUNDRED = "200 words"
 RATE = 16000
 # Take: words a minute and pitch.
 DELIVERIES = {1: (150, 45), 2: (170, 55), 3: (135, 38), 4: (160, 60), 5: (142, 50)}
@@ -47,7 +48,7 @@ def _recordings(corpus: Corpus, takes: Sequence[int]) -> list[Recording]:
 
 
 def two_hundred_words(corpus: Corpus) -> Enrolment:
-    return Enrolment("200 words", partial(_recordings, corpus, (1, 2, 3)), timed=True)
+    return Enrolment(TWO_HUNDRED, partial(_recordings, corpus, (1, 2, 3)), timed=True)
 
 
 def large_vocabulary(corpus: Corpus) -> Iterator[Trial]:

@@ -1,7 +1,7 @@
 """Commands that begin alike, and commands said in a row, spliced from one speaker's real words.
 
 "move" and "move down" stand for "gear" and "gear down"; "options enable" and "options disable",
-whose Arabic differs in one consonant, for "lights on" and "lights off"; and "rotate right",
+whose Arabic sounds much alike, for "lights on" and "lights off"; and "rotate right",
 enrolled without "rotate left", for "turn on" without "turn off".
 """
 

@@ -39,3 +39,29 @@ PEERS = {
     "mean-template": Peer("Mean template, true end points", "classic", "mean_template"),
     "mfcc-dtw": Peer("MFCC with DTW, true end points", "classic", "mfcc_dtw"),
 }
+
+# Name: title, preset, and the settings changed in it.
+VARIANTS: dict[str, tuple[str, str, dict[str, object]]] = {
+    "default": ("Sayso", "default", {}),
+    "no-encoder": (
+        "Sayso without the encoder",
+        "default",
+        {"features": ("projection", "filterbank", "mfcc", "lfcc", "plp")},
+    ),
+    "tiny": ("Sayso `tiny`", "tiny", {}),
+    "paper": ("Sayso `paper`", "paper", {}),
+    "no-projection": (
+        "Sayso without encoder or projection",
+        "default",
+        {"features": ("filterbank",)},
+    ),
+    "no-copies": ("Sayso without noisy copies", "default", {"copies": 0}),
+    "no-optimisation": ("Sayso without PCA and ΔF", "default", {"optimise": False}),
+    "no-background": ("Sayso without the background model", "default", {"background": False}),
+}
+
+
+def title(system: str) -> str:
+    if system in PEERS:
+        return PEERS[system].title
+    return VARIANTS[system][0] if system in VARIANTS else system

@@ -12,32 +12,12 @@ import soundfile
 
 import sayso
 from benchmarks.cache import CHECKOUT, digest
-from benchmarks.systems import Listener
+from benchmarks.systems import VARIANTS, Listener
 from benchmarks.trials import Clip, Enrolment, Heard, Mode, Trial
 from sayso.runtime.audio import to_int16
 from sayso.trainer.config import Config, load_config
 
 LIVE_CHUNK_SECONDS = 0.02
-
-# Name: title, preset, and the settings changed in it.
-VARIANTS: dict[str, tuple[str, str, dict[str, object]]] = {
-    "default": ("Sayso", "default", {}),
-    "no-encoder": (
-        "Sayso without the encoder",
-        "default",
-        {"features": ("projection", "filterbank", "mfcc", "lfcc", "plp")},
-    ),
-    "tiny": ("Sayso `tiny`", "tiny", {}),
-    "paper": ("Sayso `paper`", "paper", {}),
-    "no-projection": (
-        "Sayso without encoder or projection",
-        "default",
-        {"features": ("filterbank",)},
-    ),
-    "no-copies": ("Sayso without noisy copies", "default", {"copies": 0}),
-    "no-optimisation": ("Sayso without PCA and ΔF", "default", {"optimise": False}),
-    "no-background": ("Sayso without the background model", "default", {"background": False}),
-}
 
 
 @dataclass(frozen=True)
