@@ -44,24 +44,24 @@ typedef enum {
 
 typedef enum {
     SAYSO_ACCEPTED = 0,
-    SAYSO_REFUSED_WEAK = 1,       /* no closer to a command than to other speech or noise */
-    SAYSO_REFUSED_AMBIGUOUS = 2,  /* another word fits almost as well */
-    SAYSO_REFUSED_GRAMMAR = 3,    /* incomplete, or outside the grammar */
-    SAYSO_REFUSED_DISABLED = 4,   /* the rule or one of its words is switched off */
-    SAYSO_REFUSED_NOT_ALONE = 5   /* part of longer speech */
+    SAYSO_REFUSED_WEAK = 1,      /* no closer to a command than to other speech or noise */
+    SAYSO_REFUSED_AMBIGUOUS = 2, /* another word fits almost as well */
+    SAYSO_REFUSED_GRAMMAR = 3,   /* incomplete, or outside the grammar */
+    SAYSO_REFUSED_DISABLED = 4,  /* the rule or one of its words is switched off */
+    SAYSO_REFUSED_NOT_ALONE = 5  /* part of longer speech */
 } sayso_verdict;
 
 typedef struct {
-    uint32_t size;            /* bytes of the blob */
-    uint32_t crc;             /* CRC-32 of all but the blob's last four bytes, which hold it */
+    uint32_t size; /* bytes of the blob */
+    uint32_t crc;  /* CRC-32 of all but the blob's last four bytes, which hold it */
     uint32_t format_version;
     uint32_t sample_rate;     /* 8000 or 16000 */
     uint32_t hop;             /* samples a frame */
     uint32_t stages;          /* SAYSO_STAGE_ bits that the model needs */
     uint32_t workspace_bytes; /* the same on every platform */
     uint32_t word_count;
-    uint32_t rule_count;      /* without a grammar, each word is a rule of the same name */
-    uint32_t column_count;    /* template columns correlated with each frame */
+    uint32_t rule_count;              /* without a grammar, each word is a rule of the same name */
+    uint32_t column_count;            /* template columns correlated with each frame */
     uint32_t instructions_per_second; /* estimated for a Cortex-M4 */
     uint32_t sensitivity_percent;     /* what a new recogniser starts with */
 } sayso_model_info;

@@ -1,0 +1,91 @@
+/* Integer helpers and little-endian reads. Right shifts of negative values must be arithmetic. */
+#ifndef SAYSO_FIXED_H
+#define SAYSO_FIXED_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef char arithmetic_shift_required[((-2 >> 1) == -1) ? 1 : -1];
+
+static inline uint32_t read_u16(const uint8_t *bytes, uint32_t index) {
+    const uint8_t *at = &bytes[(size_t)index * 2u];
+    return (uint16_t)((uint32_t)at[0] | ((uint32_t)at[1] << 8));
+}
+
+static inline int32_t read_i16(const uint8_t *bytes, uint32_t index) {
+    return (int16_t)read_u16(bytes, index);
+}
+
+static inline uint32_t read_u32(const uint8_t *bytes, uint32_t index) {
+    return read_u16(bytes, 2u * index) | (read_u16(bytes, (2u * index) + 1u) << 16);
+}
+
+static inline int32_t least(int32_t a, int32_t b) {
+    return (a < b) ? a : b;
+}
+
+static inline int32_t most(int32_t a, int32_t b) {
+    return (a > b) ? a : b;
+}
+
+static inline int32_t clamp(int32_t value, int32_t low, int32_t high) {
+    return least(most(value, low), high);
+}
+
+/* Never -128, which the vector kernels cannot negate. */
+static inline int8_t saturate_8(int32_t value) {
+    return (int8_t)clamp(value, -127, 127);
+}
+
+static inline int16_t saturate_16(int32_t value) {
+    return (int16_t)clamp(value, INT16_MIN, INT16_MAX);
+}
+
+static inline int32_t shift_rounded(int32_t value, uint32_t bits) {
+    return (value + (int32_t)((1u << bits) >> 1)) >> bits;
+}
+
+static inline uint32_t round_up(uint32_t value, uint32_t multiple) {
+    return ((value + multiple - 1u) / multiple) * multiple;
+}
+
+/* Bits needed to write the value; 0 for 0. */
+static inline uint32_t bit_length(uint32_t value) {
+#if defined(__GNUC__)
+    return (value == 0u) ? 0u : (32u - (uint32_t)__builtin_clz(value));
+#else
+    uint32_t bits = 0u;
+    while ((bits < 32u) && ((value >> bits) != 0u)) {
+        bits++;
+    }
+    return bits;
+#endif
+}
+
+/* log2(1 + f) = f + 0.346 f (1 - f), within 0.011. The value must not be 0. */
+static inline int32_t log2_q8(uint32_t value) {
+    const uint32_t whole = bit_length(value) - 1u;
+    const uint32_t f_q12 = ((value << (31u - whole)) >> 19) & 4095u;
+    const uint32_t bow_q12 = (f_q12 * (4096u - f_q12) * 354u) >> 22;
+    return (int32_t)((whole << 8) + ((f_q12 + bow_q12 + 8u) >> 4));
+}
+
+/* Rounded down. */
+static inline uint32_t square_root(uint32_t value) {
+    uint32_t root = 0u;
+    for (uint32_t bit = 1u << 15; bit != 0u; bit >>= 1) {
+        const uint32_t trial = root | bit;
+        root = ((trial * trial) <= value) ? trial : root;
+    }
+    return root;
+}
+
+/* atanh(r) = ln((1 + r) / (1 - r)) / 2, within 0.008. r is held to +-0.996. */
+static inline int32_t fisher_z_q12(int32_t r_q12) {
+    const int32_t r = clamp(r_q12, -4080, 4080);
+    const int32_t ratio_q8 = log2_q8((uint32_t)(4096 + r)) - log2_q8((uint32_t)(4096 - r));
+    return shift_rounded(ratio_q8 * 1420, 8u);
+}
+
+#endif

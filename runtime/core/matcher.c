@@ -1,0 +1,122 @@
+#include "matcher.h"
+
+#include "projection.h"
+
+static void read_network(sayso_reader *reader, sayso_matcher *matcher, uint32_t word_count) {
+    matcher->states = reader->at;
+    for (uint32_t i = 0u; i < round_up(matcher->state_count, SAYSO_STATE_BLOCK); i++) {
+        const uint32_t state = reader_field(reader, 0u, UINT16_MAX);
+        reader_require(reader, (state & SAYSO_COLUMN_MASK) < matcher->column_count);
+    }
+    matcher->templates = reader->at;
+    uint32_t next_state = 0u;
+    for (uint32_t i = 0u; i < matcher->template_count; i++) {
+        (void)reader_field(reader, 0u, word_count - 1u);
+        next_state = reader_field(reader, next_state, matcher->state_count - 1u) + 1u;
+        (void)reader_field(reader, 1u, UINT8_MAX);
+        (void)reader_field(reader, 0u, INT16_MAX);
+    }
+}
+
+void sayso_matcher_read(sayso_reader *reader, sayso_matcher *matcher, uint32_t word_count) {
+    matcher->dimensions = reader_field(reader, 8u, SAYSO_MAX_DIMENSIONS);
+    matcher->column_count = reader_field(reader, 8u, SAYSO_COLUMN_MASK + 1u);
+    matcher->background_count = reader_field(reader, 0u, matcher->column_count);
+    matcher->quiet_count = reader_field(reader, 0u, matcher->background_count);
+    matcher->state_count = reader_field(reader, 1u, INT16_MAX);
+    matcher->template_count = reader_field(reader, 1u, matcher->state_count);
+    matcher->base = reader_field(reader, 0u, 127u);
+    matcher->background_weight = reader_field(reader, 0u, 128u);
+    matcher->cap = reader_field(reader, 1u, 127u);
+    matcher->loss_weight = reader_field(reader, 1u, 8u);
+    matcher->dwell_limit = reader_field(reader, 1u, 127u);
+    matcher->linger_cost = reader_field(reader, 1u, 127u);
+    matcher->pause_cost = reader_field(reader, 1u, 127u);
+    (void)reader_field(reader, 0u, 0u);
+    matcher->columns = reader_weights(reader, matcher->column_count, matcher->dimensions);
+    read_network(reader, matcher, word_count);
+}
+
+void sayso_tokens_clear(const sayso_matcher *matcher, const sayso_tokens *tokens) {
+    const sayso_clock stopped = {UINT8_MAX, UINT8_MAX};
+    for (uint32_t slot = 0u; slot < token_slots(matcher); slot++) {
+        tokens->score[slot] = SAYSO_DEAD;
+        tokens->fit[slot] = 0;
+        tokens->clock[slot] = stopped;
+    }
+}
+
+static inline int32_t best_of(const int8_t *correlations, uint32_t from, uint32_t to) {
+    int32_t best = 0;
+    for (size_t i = from; i < to; i++) {
+        best = most(best, correlations[i]);
+    }
+    return best;
+}
+
+SAYSO_VECTORISED sayso_offer sayso_correlate(const sayso_matcher *matcher, const int8_t *features,
+                                             int32_t *restrict sums,
+                                             int8_t *restrict correlations) {
+    for (size_t done = 0u; done < matcher->column_count; done += SAYSO_CORRELATION_CHUNK) {
+        const size_t left = matcher->column_count - done;
+        const size_t rows = (left < SAYSO_CORRELATION_CHUNK) ? left : SAYSO_CORRELATION_CHUNK;
+        sayso_dot_rows(&matcher->columns[done * matcher->dimensions], (uint32_t)rows,
+                       matcher->dimensions, features, sums);
+        for (size_t row = 0u; row < rows; row++) {
+            correlations[done + row] = (int8_t)clamp(shift_rounded(sums[row], 7u), -128, 127);
+        }
+    }
+    const int32_t quiet = best_of(correlations, 0u, matcher->quiet_count);
+    const int32_t speech = best_of(correlations, matcher->quiet_count, matcher->background_count);
+    const sayso_offer offer = {
+        correlations,
+        (int16_t)(matcher->base + ((matcher->background_weight * most(quiet, speech)) >> 7)),
+        (int16_t)((quiet >= speech) ? -(int32_t)matcher->pause_cost : SAYSO_DEAD),
+        (int16_t)quiet,
+        0,
+        0};
+    return offer;
+}
+
+static inline uint8_t one_more(uint8_t count) {
+    return (count == UINT8_MAX) ? count : (uint8_t)(count + 1u);
+}
+
+void sayso_pass_tokens(const sayso_matcher *matcher, const sayso_tokens *tokens,
+                       const sayso_offer *offer) {
+#ifdef SAYSO_AVX2
+    if (SAYSO_HAS_AVX2()) {
+        sayso_pass_tokens_avx2(matcher, tokens, offer);
+        return;
+    }
+#endif
+    int16_t *const score = tokens->score;
+    int16_t *const fit = tokens->fit;
+    sayso_clock *const clock = tokens->clock;
+    /* Backwards, so that each state still sees its predecessor's old token. */
+    for (uint32_t slot = matcher->state_count; slot > 0u; slot--) {
+        const uint32_t state = read_u16(matcher->states, slot - 1u);
+        const bool first = (state & SAYSO_STATE_FIRST) != 0u;
+        const int32_t correlation = offer->correlations[state & SAYSO_COLUMN_MASK];
+        const int32_t lead = correlation - offer->reference;
+        const int32_t gain = least(least(lead, lead * matcher->loss_weight), matcher->cap);
+        int32_t stay_gain = (clock[slot].dwell >= matcher->dwell_limit)
+                                ? least(gain, -(int32_t)matcher->linger_cost)
+                                : gain;
+        const bool pauses =
+            ((state & SAYSO_STATE_MAY_PAUSE) != 0u) && (offer->pause_gain > stay_gain);
+        stay_gain = pauses ? offer->pause_gain : stay_gain;
+        const int32_t stayed = (score[slot] - offer->rise) + stay_gain;
+        const int32_t moved = (first ? offer->entry : (score[slot - 1u] - offer->rise)) + gain;
+        if (moved > stayed) {
+            fit[slot] = (int16_t)((first ? 0 : fit[slot - 1u]) + correlation);
+            clock[slot].age = first ? 1u : one_more(clock[slot - 1u].age);
+            clock[slot].dwell = 1u;
+        } else {
+            fit[slot] = (int16_t)(fit[slot] + (pauses ? offer->pause_fit : correlation));
+            clock[slot].age = one_more(clock[slot].age);
+            clock[slot].dwell = one_more(clock[slot].dwell);
+        }
+        score[slot] = (int16_t)clamp(most(moved, stayed), SAYSO_DEAD, -SAYSO_DEAD);
+    }
+}

@@ -1,0 +1,102 @@
+/* The elastic match: one token for each column of each template, passed on once a frame.
+ *
+ * A frame earns a token its correlation with the column less a reference, which follows the best
+ * background column. So a token's gain says how much better than other speech or noise its word
+ * explains the frames since it started. Correlations and gains are Q7.
+ */
+#ifndef SAYSO_MATCHER_H
+#define SAYSO_MATCHER_H
+
+#include "kernels.h"
+#include "reader.h"
+
+#define SAYSO_DEAD (-16000)
+#define SAYSO_STATE_BLOCK 16u
+
+/* A state is a column's index and these flags. */
+#define SAYSO_COLUMN_MASK 0x3FFFu
+#define SAYSO_STATE_MAY_PAUSE 0x4000u
+#define SAYSO_STATE_FIRST 0x8000u
+
+typedef struct {
+    const int8_t *columns;    /* quiet ones, then general speech, then the templates' */
+    const uint8_t *states;    /* padded to whole blocks */
+    const uint8_t *templates; /* word, last state, usual frames, gain needed: 16 bits each */
+    uint16_t dimensions;
+    uint16_t column_count;
+    uint16_t quiet_count;
+    uint16_t background_count; /* quiet and speech */
+    uint16_t state_count;
+    uint16_t template_count;
+    uint16_t base;              /* the reference is base + background_weight * best background */
+    uint16_t background_weight; /* Q7 */
+    uint16_t cap;               /* on a frame's gain */
+    uint16_t loss_weight;       /* losses count this many times, so half a word cannot pass */
+    uint16_t dwell_limit;       /* frames in one column after which staying only loses */
+    uint16_t linger_cost;       /* the least it then loses */
+    uint16_t pause_cost;        /* all that a quiet frame loses where a pause is allowed */
+} sayso_matcher;
+
+typedef struct {
+    uint8_t age;   /* frames since the word began; both stop at 255 */
+    uint8_t dwell; /* frames in this column */
+} sayso_clock;
+
+/* Slot 0 of each array is unused, so that state i, in slot i + 1, can always read the one before.
+ */
+typedef struct {
+    int16_t *score; /* gain, relative to the best chain of words so far */
+    int16_t *fit;   /* sum of correlations */
+    sayso_clock *clock;
+} sayso_tokens;
+
+/* What one frame offers every token. */
+typedef struct {
+    const int8_t *correlations; /* readable for 3 bytes past the last */
+    int16_t reference;
+    int16_t pause_gain; /* SAYSO_DEAD unless the frame is quiet */
+    int16_t pause_fit;
+    int16_t entry; /* the score with which a word may start */
+    int16_t rise;  /* taken off all tokens first */
+} sayso_offer;
+
+#define SAYSO_CORRELATION_CHUNK 64u
+
+void sayso_matcher_read(sayso_reader *reader, sayso_matcher *matcher, uint32_t word_count);
+
+void sayso_tokens_clear(const sayso_matcher *matcher, const sayso_tokens *tokens);
+
+/* Correlates a feature column with every column of the model. `sums` is scratch for one chunk. */
+sayso_offer sayso_correlate(const sayso_matcher *matcher, const int8_t *features, int32_t *sums,
+                            int8_t *correlations);
+
+/* Each token stays in its column or moves to the next, whichever scores more. */
+void sayso_pass_tokens(const sayso_matcher *matcher, const sayso_tokens *tokens,
+                       const sayso_offer *offer);
+#ifdef SAYSO_AVX2
+void sayso_pass_tokens_avx2(const sayso_matcher *matcher, const sayso_tokens *tokens,
+                            const sayso_offer *offer);
+#endif
+
+static inline uint32_t token_slots(const sayso_matcher *matcher) {
+    return round_up(matcher->state_count, SAYSO_STATE_BLOCK) + 2u;
+}
+
+static inline uint32_t template_word(const sayso_matcher *matcher, uint32_t index) {
+    return read_u16(matcher->templates, 4u * index);
+}
+
+/* Where the token arrays hold the template's last state. */
+static inline uint32_t template_exit(const sayso_matcher *matcher, uint32_t index) {
+    return read_u16(matcher->templates, (4u * index) + 1u) + 1u;
+}
+
+static inline int32_t template_usual_frames(const sayso_matcher *matcher, uint32_t index) {
+    return (int32_t)read_u16(matcher->templates, (4u * index) + 2u);
+}
+
+static inline int32_t template_gain_needed(const sayso_matcher *matcher, uint32_t index) {
+    return (int32_t)read_u16(matcher->templates, (4u * index) + 3u);
+}
+
+#endif

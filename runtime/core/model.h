@@ -1,0 +1,43 @@
+/* A validated blob, as pointers into it. */
+#ifndef SAYSO_MODEL_H
+#define SAYSO_MODEL_H
+
+#include "encoder.h"
+#include "grammar.h"
+#include "matcher.h"
+#include "projection.h"
+
+/* How word ends become events. Gains are Q7 and times are frames. */
+typedef struct {
+    uint16_t hypothesis_count;
+    uint16_t word_cost;     /* off each word's gain, so that one long word beats two short ones */
+    uint16_t closed_wait;   /* after a phrase that cannot continue */
+    uint16_t open_wait;     /* after one that is complete but could continue */
+    uint16_t longest_pause; /* between the words of a phrase */
+    uint16_t beam_share;    /* Q7 of a word's gain: a longer word this near is worth waiting for */
+    uint16_t onset;         /* a token with this score may be a next word */
+    uint16_t slack;         /* how far a phrase may trail the best chain of any words */
+    uint16_t evidence;      /* gain a phrase needs, beyond what its words need */
+    uint16_t lead_needed;   /* of each word's gain over its best rival's */
+    uint16_t
+        crowding_cost; /* further gain needed if the sound on one side is as loud as the word */
+    uint16_t sensitivity_percent;
+} sayso_policy;
+
+typedef struct {
+    sayso_filterbank filterbank;
+    sayso_encoder encoder;
+    sayso_projection projection;
+    sayso_matcher matcher;
+    sayso_names names;
+    sayso_grammar grammar;
+    sayso_policy policy;
+} sayso_model;
+
+/* Fills in all of `info` but the workspace's size. */
+sayso_status sayso_model_read(const void *blob, size_t size, sayso_model *model,
+                              sayso_model_info *info);
+
+uint32_t sayso_instructions_per_second(const sayso_model *model);
+
+#endif

@@ -1,0 +1,52 @@
+/* The core's stages one at a time, over many frames, so that the trainer sees exactly what a
+ * device will. Only in the workstation build.
+ *
+ * Tables are the payloads of a model's sections. Clips lie end to end, clip i covering the frames
+ * bounds[i] to bounds[i + 1], and each starts from silence. False means a malformed table.
+ */
+#ifndef SAYSO_BATCH_H
+#define SAYSO_BATCH_H
+
+#include "sayso.h"
+
+typedef struct {
+    const uint8_t *bytes;
+    uint32_t size;
+} sayso_table;
+
+typedef struct {
+    const int64_t *bounds;
+    size_t count;
+} sayso_clips;
+
+/* One column of 32 for each whole hop. */
+bool sayso_batch_portrait(sayso_table bands, const int16_t *samples, size_t count,
+                          int16_t *portrait);
+
+void sayso_batch_normalise(sayso_clips clips, const int16_t *portrait, int8_t *normalised);
+
+bool sayso_batch_encode(sayso_table encoder, sayso_clips clips, const int8_t *normalised,
+                        int8_t *encoded);
+
+/* `encoded` is read only if the projection uses it. */
+bool sayso_batch_project(sayso_table projection, sayso_clips clips, const int8_t *normalised,
+                         const int8_t *encoded, int8_t *features);
+
+/* Where a template fits best in a clip, as the matcher finds it. */
+typedef struct {
+    int32_t gain; /* Q7; very low if the clip is too short for the template */
+    int32_t fit;  /* the sum of correlations on the path, Q7 */
+    int32_t start;
+    int32_t end;
+} sayso_match;
+
+/* Matches every template in every clip; `matches` is by clip, then template. */
+bool sayso_batch_match(sayso_table templates, sayso_clips clips, const int8_t *features,
+                       sayso_match *matches);
+
+/* For a table of one template: each frame's state on the best path, or -1 off it.
+ * The word must start in the first `slack` frames and end in the last `slack`. */
+bool sayso_batch_align(sayso_table templates, sayso_clips clips, const int8_t *features,
+                       int32_t slack, int16_t *path, sayso_match *matches);
+
+#endif

@@ -1,0 +1,209 @@
+"""Recognising commands in a stream of samples."""
+
+import threading
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._core import ffi, lib
+from .audio import Converter
+from .errors import SaysoError
+from .model import Model
+
+Mode = Literal["continuous", "push-to-talk", "best"]
+_MODES = {
+    "continuous": lib.SAYSO_CONTINUOUS,
+    "push-to-talk": lib.SAYSO_PUSH_TO_TALK,
+    "best": lib.SAYSO_BEST,
+}
+_REASONS = {
+    lib.SAYSO_REFUSED_WEAK: "weak",
+    lib.SAYSO_REFUSED_AMBIGUOUS: "ambiguous",
+    lib.SAYSO_REFUSED_GRAMMAR: "grammar",
+    lib.SAYSO_REFUSED_DISABLED: "disabled",
+    lib.SAYSO_REFUSED_NOT_ALONE: "not alone",
+}
+_Q12 = 4096
+
+
+@dataclass(frozen=True)
+class Detection:
+    """A command, or a refusal: then `command` is None and `nearest` is the closest one."""
+
+    command: str | None
+    words: tuple[str, ...]
+    start: float  # seconds since the recogniser was made or reset
+    end: float
+    score: float  # Fisher z of the mean column correlation
+    margin: float  # ΔF: the lead in z over the best rival or the background
+    reason: str | None = None
+    nearest: str | None = None
+
+    @classmethod
+    def from_event(
+        cls,
+        names: Mapping[int, str],
+        sample_rate: int,
+        command_id: int,
+        word_ids: Iterable[int],
+        start: int,
+        end: int,
+        score_q12: int,
+        margin_q12: int,
+        verdict: int,
+    ) -> "Detection":
+        """From the fields of the core's event, here or on a device."""
+        name, reason = names[command_id], _REASONS.get(verdict)
+        return cls(
+            command=None if reason else name,
+            words=tuple(names[word] for word in word_ids),
+            start=start / sample_rate,
+            end=end / sample_rate,
+            score=score_q12 / _Q12,
+            margin=margin_q12 / _Q12,
+            reason=reason,
+            nearest=name if reason else None,
+        )
+
+
+class Level(NamedTuple):
+    peak: float  # 1 is full scale
+    clipped: int  # samples
+
+
+def sensitivity_percent(sensitivity: float) -> int:
+    if not 0 <= sensitivity <= 1:
+        raise SaysoError(f"Sensitivity {sensitivity} is out of range. Give a number from 0 to 1.")
+    return round(100 * sensitivity)
+
+
+class Recognizer:
+    """One stream of audio. Its methods may be called from any thread."""
+
+    def __init__(
+        self,
+        model: Model,
+        sample_rate: int | None = None,
+        *,
+        mode: Mode = "continuous",
+        sensitivity: float | None = None,
+        near_misses: bool = False,
+    ) -> None:
+        if mode not in _MODES:
+            raise SaysoError(f"There is no mode {mode!r}. Choose from {', '.join(_MODES)}.")
+        self.model = model
+        self.sample_rate = model.sample_rate if sample_rate is None else sample_rate
+        self.mode = mode
+        self._near_misses = near_misses
+        default = model.info.sensitivity_percent / 100
+        self._first_sensitivity = default if sensitivity is None else sensitivity
+        self._lock = threading.RLock()
+        size = model.info.workspace_bytes
+        self._workspace = ffi.new("uint64_t[]", size // 8)
+        core = ffi.new("sayso **")
+        status = lib.sayso_init(
+            core, self._workspace, size, model.pointer, len(model.blob), model.sample_rate
+        )
+        assert status == lib.SAYSO_OK, "the model was validated"
+        self._core = core[0]
+        self._event = ffi.new("sayso_event *")
+        self._next_sample = ffi.new("int16_t **")
+        self._samples_left = ffi.new("size_t *")
+        self.reset()
+
+    def process(self, samples: ArrayLike) -> list[Detection]:
+        """Takes a chunk of any length: floats from -1 to 1 or int16, frames by channels."""
+        with self._lock:
+            return self._feed(self._converter.convert(samples))
+
+    def flush(self) -> list[Detection]:
+        """Ends a recording. The next one goes on from the same time."""
+        with self._lock:
+            detections = self._feed(self._converter.drain())
+            while lib.sayso_flush(self._core, self._event):
+                detections.append(self._detection())
+            return detections
+
+    def reset(self) -> None:
+        """Becomes as it was when made."""
+        with self._lock:
+            self._converter = Converter(self.sample_rate, self.model.sample_rate)
+            lib.sayso_reset(self._core)
+            lib.sayso_set_mode(self._core, _MODES[self.mode])
+            lib.sayso_report_refusals(self._core, self._near_misses)
+            self.sensitivity = self._first_sensitivity
+
+    def press(self) -> None:
+        """Opens the gate. Keep passing audio while it is closed: a word may start just before."""
+        if self.mode != "push-to-talk":
+            raise SaysoError('There is no gate. Make the recogniser with mode="push-to-talk".')
+        with self._lock:
+            lib.sayso_press(self._core)
+
+    def release(self) -> Detection | None:
+        """Closes the gate and gives its one result; None if it was not open."""
+        if self.mode != "push-to-talk":
+            return None
+        with self._lock:
+            self._feed(self._converter.drain())
+            return self._detection() if lib.sayso_release(self._core, self._event) else None
+
+    def enable(self, *names: str) -> None:
+        self._switch(names, on=True)
+
+    def disable(self, *names: str) -> None:
+        """Rules or words that are off still compete, and are then refused."""
+        self._switch(names, on=False)
+
+    @property
+    def sensitivity(self) -> float:
+        """From 0 (fewest false alarms) to 1 (fewest misses)."""
+        return self._sensitivity
+
+    @sensitivity.setter
+    def sensitivity(self, sensitivity: float) -> None:
+        with self._lock:
+            lib.sayso_set_sensitivity(self._core, sensitivity_percent(sensitivity))
+            self._sensitivity = sensitivity
+
+    def take_level(self) -> Level:
+        """The input's level since the previous call."""
+        with self._lock:
+            level = lib.sayso_take_level(self._core)
+        return Level(level.peak / 32768, level.clipped)
+
+    def _feed(self, samples: NDArray[np.int16]) -> list[Detection]:
+        buffer = ffi.from_buffer("int16_t[]", samples)
+        self._next_sample[0], self._samples_left[0] = buffer, len(samples)
+        detections = []
+        while lib.sayso_process(self._core, self._next_sample, self._samples_left, self._event):
+            detections.append(self._detection())
+        return detections
+
+    def _detection(self) -> Detection:
+        event = self._event
+        return Detection.from_event(
+            self.model.names,
+            self.model.sample_rate,
+            event.command,
+            event.words[0 : event.word_count],
+            event.start,
+            event.end,
+            event.score_q12,
+            event.margin_q12,
+            event.verdict,
+        )
+
+    def _switch(self, names: Iterable[str], *, on: bool) -> None:
+        texts = [unicodedata.normalize("NFC", name) for name in names]
+        for text in texts:
+            if text not in self.model.ids:
+                known = ", ".join(self.model.ids)
+                raise SaysoError(f"The model has no rule or word {text!r}. It has: {known}.")
+        with self._lock:
+            for text in texts:
+                lib.sayso_enable(self._core, self.model.ids[text], on)

@@ -1,0 +1,102 @@
+"""The core's stages in batch, for the trainer. Tables are the payloads of a model's sections."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._core import ffi, lib
+from .errors import ModelError
+
+BAND_SLOTS = 32
+FRAMES_PER_SECOND = 50
+LOG_UNIT = 256  # a portrait holds log2 of power in these steps
+
+Portrait = NDArray[np.int16]
+Columns = NDArray[np.int8]
+Bounds = NDArray[np.int64]  # clip i covers frames bounds[i] to bounds[i + 1]
+Matches = NDArray[np.void]
+MATCH = np.dtype([(field, np.int32) for field in ("gain", "fit", "start", "end")])
+
+
+def bounds_of(lengths: Sequence[int] | NDArray[np.int64]) -> Bounds:
+    return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
+
+
+def portrait(bands: bytes, samples: NDArray[np.int16]) -> Portrait:
+    """One column for each whole hop; column t is centred 4 ms into hop t."""
+    hop = _field(bands, 0) // FRAMES_PER_SECOND
+    columns = np.empty((len(samples) // hop, BAND_SLOTS), np.int16)
+    _run(
+        lib.sayso_batch_portrait, bands, _in(samples, "int16"), len(samples), _in(columns, "int16")
+    )
+    return columns
+
+
+def normalise(columns: Portrait, bounds: Bounds) -> Columns:
+    """Each band's level against the recent peak, then its excess over the noise floor."""
+    normalised = np.empty((len(columns), 2 * BAND_SLOTS), np.int8)
+    lib.sayso_batch_normalise(_clips(bounds, columns), _in(columns, "int16"), _in(normalised))
+    return normalised
+
+
+def encode(encoder: bytes, normalised: Columns, bounds: Bounds) -> Columns:
+    encoded = np.empty((len(normalised), _field(encoder, 0)), np.int8)
+    _run(lib.sayso_batch_encode, encoder, _clips(bounds, normalised), _in(normalised), _in(encoded))
+    return encoded
+
+
+def project(
+    projection: bytes, normalised: Columns, encoded: Columns | None, bounds: Bounds
+) -> Columns:
+    """Feature columns of length 127."""
+    features = np.empty((len(normalised), _field(projection, 0)), np.int8)
+    encoded = normalised[:, :0] if encoded is None else encoded
+    if encoded.shape != (len(normalised), _field(projection, 3)):
+        raise ValueError("the projection was made for another encoder")
+    clips = _clips(bounds, normalised)
+    _run(lib.sayso_batch_project, projection, clips, _in(normalised), _in(encoded), _in(features))
+    return features
+
+
+def match(templates: bytes, features: Columns, bounds: Bounds) -> Matches:
+    """Each template's best match in each clip, by clip and template."""
+    matches = np.empty((len(bounds) - 1, _field(templates, 5)), MATCH)
+    clips, found = _clips(bounds, features), ffi.from_buffer("sayso_match[]", matches)
+    _run(lib.sayso_batch_match, templates, clips, _in(features), found)
+    return matches
+
+
+def align(
+    template: bytes, features: Columns, bounds: Bounds, slack: int
+) -> tuple[NDArray[np.int16], Matches]:
+    """Each frame's column on its clip's best path through one template, or -1 off the path.
+
+    A path starts in a clip's first `slack` frames and ends in its last.
+    """
+    path, matches = np.empty(len(features), np.int16), np.empty(len(bounds) - 1, MATCH)
+    clips, found = _clips(bounds, features), ffi.from_buffer("sayso_match[]", matches)
+    _run(lib.sayso_batch_align, template, clips, _in(features), slack, _in(path, "int16"), found)
+    return path, matches
+
+
+def _field(table: bytes, index: int) -> int:
+    return int.from_bytes(table[2 * index : 2 * index + 2], "little")
+
+
+def _in(array: NDArray[Any], kind: str = "int8") -> Any:
+    if array.dtype != np.dtype(kind):
+        raise TypeError(f"the core takes {kind} here, not {array.dtype}")
+    return ffi.from_buffer(f"{kind}_t[]", np.ascontiguousarray(array))
+
+
+def _clips(bounds: Bounds, frames: NDArray[Any]) -> tuple[Any, int]:
+    if bounds[0] != 0 or bounds[-1] != len(frames) or (np.diff(bounds) < 0).any():
+        raise ValueError("the clips must cover the frames")
+    return _in(bounds, "int64"), len(bounds) - 1
+
+
+def _run(stage: Any, table: bytes, *arguments: Any) -> None:
+    if not stage((ffi.from_buffer("uint8_t[]", table), len(table)), *arguments):
+        raise ModelError("The core refused a malformed table.")

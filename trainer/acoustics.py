@@ -1,0 +1,98 @@
+"""What voices, microphones, rooms and noise do to a portrait.
+
+Working on bands instead of samples makes a copy cost microseconds. Batches are indexed by copy,
+frame and band; a `Spectra` is log2 of power and a `Power` is linear.
+"""
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from sayso.runtime.stages import BAND_SLOTS, LOG_UNIT, Portrait
+
+from .filterbank import Filterbank, bin_frequencies
+
+Spectra = NDArray[np.float32]
+Power = NDArray[np.float32]
+Reals = NDArray[np.floating]
+
+DB = np.float32(np.log2(10) / 10)
+LOUDEST = 60  # log2; the core's ceiling is 64
+
+
+def spectra_of(portrait: Portrait, filterbank: Filterbank) -> Spectra:
+    return portrait[..., : len(filterbank.centres)] / np.float32(LOG_UNIT)
+
+
+def portrait_of(power: Power) -> Portrait:
+    portrait = np.zeros((*power.shape[:-1], BAND_SLOTS), np.int16)
+    portrait[..., : power.shape[-1]] = np.log2(np.clip(power, 1, 2.0**LOUDEST)) * LOG_UNIT
+    return portrait
+
+
+def frames_at(spectra: Spectra, positions: Reals) -> Spectra:
+    """Frames at fractional positions, for a change of tempo."""
+    before = np.clip(positions.astype(np.intp), 0, len(spectra) - 2)
+    share = np.clip(positions - before, 0, 1).astype(np.float32)[..., None]
+    first: Spectra = spectra[before]
+    return first + share * (spectra[before + 1] - first)
+
+
+def shift_formants(spectra: Spectra, centres: Reals, tract: Reals, first: Reals) -> Spectra:
+    """Scales each copy's frequencies by `tract`, and those of the first formant by `first` too."""
+    near_first = np.exp(-(np.log2(centres / 450) ** 2))
+    sources = centres / (tract[:, None] * first[:, None] ** near_first)
+    bands = np.arange(len(centres))
+    distance = np.abs(np.interp(sources, centres, bands)[:, None, :] - bands[:, None])
+    shifted: Spectra = spectra @ np.maximum(1 - distance, 0).astype(np.float32)
+    return shifted
+
+
+def colours(rng: Generator, count: int, centres: Reals, ripple_db: float) -> Spectra:
+    """Responses of microphones: a tilt and a few broad resonances."""
+    octaves = np.log2((centres + 300) / 1300)
+    ripples = np.cos(octaves * np.arange(1, 5)[:, None] + rng.uniform(0, 7, (count, 4, 1)))
+    response = (rng.normal(0, ripple_db, (count, 4, 1)) / np.arange(1, 5)[:, None] * ripples).sum(1)
+    response += rng.normal(0, ripple_db / 2, (count, 1)) * octaves
+    return np.asarray(response[:, None, :] * DB, np.float32)
+
+
+def band_limits(rng: Generator, count: int, centres: Reals, share: float) -> Power:
+    """Gains that cut a share of the copies down to an intercom's band, or nearly."""
+    low, high = rng.uniform(80, 420, (count, 1)), rng.uniform(2900, 5000, (count, 1))
+    steepness = rng.uniform(4, 20, (count, 1))
+    gains = 1 / (1 + (low / centres) ** (steepness / 2)) / (1 + (centres / high) ** steepness)
+    return np.where(rng.random((count, 1)) < share, gains, 1)[:, None, :].astype(np.float32)
+
+
+def effort_tilt(centres: Reals, effort: Reals) -> Spectra:
+    """A raised voice moves energy from the fundamental to 1 to 4 kHz."""
+    lift_db = np.interp(np.log2(centres), np.log2([150, 500, 1200, 3000, 7000]), [-6, 0, 5, 7, 1])
+    return np.asarray(effort[:, None, None] * lift_db * DB, np.float32)
+
+
+def reverberate(rng: Generator, power: Power, share: float) -> None:
+    """Puts a share of the copies in rooms, in place."""
+    chosen = np.flatnonzero(rng.random(len(power)) < share)
+    kept = 10 ** (-6 * 0.02 / rng.uniform(0.15, 0.8, (len(chosen), 1, 1)))
+    wetness = 10 ** rng.uniform(-1.5, 0.3, (len(chosen), 1, 1))
+    delay = np.subtract.outer(*2 * [np.arange(power.shape[1], dtype=np.float32)])
+    decay = np.exp(np.log(kept).astype(np.float32) * np.clip(delay - 1, 0, 60)) * (delay > 0)
+    tail = (wetness * (1 - kept)).astype(np.float32) * decay @ power[chosen]
+    power[chosen] += tail * np.exp2(0.5 * rng.standard_normal(tail.shape, np.float32))
+
+
+def loudness(power: Power, filterbank: Filterbank) -> Power:
+    """Each frame's power above 200 Hz, with pre-emphasis undone."""
+    centres = filterbank.centres
+    weights = (centres > 200) / np.sin(np.pi * centres / filterbank.rate) ** 2 / filterbank.gains
+    return np.asarray(power @ weights.astype(np.float32))
+
+
+def mix(rng: Generator, speech: Power, noise: Power, filterbank: Filterbank) -> Power:
+    """Powers add only on average: in a narrow band the two also beat against each other."""
+    width_hz = filterbank.weights.sum(1) * bin_frequencies(filterbank.rate)[1]
+    spread = np.minimum(np.sqrt(60 / width_hz), 0.9)
+    beat = (rng.random(speech.shape, np.float32) * 2 - 1) * spread.astype(np.float32)
+    mixed: Power = speech + noise + 2 * beat * np.sqrt(speech) * np.sqrt(noise)
+    return mixed

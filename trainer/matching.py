@@ -1,0 +1,85 @@
+"""The matcher's table, for the blob and for the trainer's own matches."""
+
+import struct
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sayso.runtime.stages import Columns
+
+from .tables import TILE_ROWS, tiled
+
+FIRST, MAY_PAUSE = 0x8000, 0x4000
+MOST_COLUMNS = 0x4000
+STATE_BLOCK = 16
+UNIT = 127
+Q7 = 128
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """How a frame's correlation becomes gain; see `sayso_matcher` in matcher.h. All Q7."""
+
+    base: int = 0
+    background_weight: int = 64
+    cap: int = 127
+    loss_weight: int = 1
+    dwell_limit: int = 5
+    linger_cost: int = 2
+    pause_cost: int = 2
+
+
+@dataclass(frozen=True)
+class Background:
+    quiet: Columns
+    speech: Columns
+
+
+@dataclass(frozen=True)
+class Template:
+    word: int
+    columns: Columns
+    usual_frames: int
+    may_pause: bool = False
+    gain_needed: int = 0
+
+
+def unit_rows(rows: NDArray[np.floating]) -> NDArray[np.float32]:
+    return np.asarray(rows / (np.linalg.norm(rows, axis=-1, keepdims=True) + 1e-9), np.float32)
+
+
+def quantised(rows: NDArray[np.floating]) -> Columns:
+    return np.rint(UNIT * unit_rows(rows)).astype(np.int8)
+
+
+def matcher_table(templates: Sequence[Template], background: Background, scoring: Scoring) -> bytes:
+    """A column that several templates share is stored, and correlated, once."""
+    background_count = len(background.quiet) + len(background.speech)
+    columns = np.concatenate([template.columns for template in templates])
+    numbers: dict[bytes, int] = {}
+    states = np.array([numbers.setdefault(column.tobytes(), len(numbers)) for column in columns])
+    distinct = columns[np.unique(states, return_index=True)[1]]
+    states += background_count
+    entries, end = b"", 0
+    for template in templates:
+        start, end = end, end + len(template.columns)
+        states[start] |= FIRST
+        states[start + 2 : end - 3] |= MAY_PAUSE * template.may_pause
+        entries += struct.pack(
+            "<4H", template.word, end - 1, template.usual_frames, template.gain_needed
+        )
+    every = np.concatenate([background.quiet, background.speech, distinct])
+    padded_count = len(every) + -len(every) % TILE_ROWS
+    shape = (
+        every.shape[1],
+        padded_count,
+        background_count,
+        len(background.quiet),
+        end,
+        len(templates),
+    )
+    states = np.pad(states, (0, -end % STATE_BLOCK))
+    header = struct.pack("<14H", *shape, *astuple(scoring), 0)
+    return header + tiled(every) + states.astype("<u2").tobytes() + entries

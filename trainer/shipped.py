@@ -1,0 +1,35 @@
+"""What the package knows before it has heard the user: the encoder and general speech."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+FOLDER = Path(__file__).parent / "weights"
+ENCODER_FILE = "encoder.bin"
+STATISTICS_FILE = "general-speech.npz"
+
+
+@dataclass(frozen=True)
+class GeneralSpeech:
+    """Statistics of a feature system's inputs over thousands of voices, in noise."""
+
+    centroids: NDArray[np.float64]  # of classes of speech sounds
+    within: NDArray[np.float64] | None  # covariance inside a class; only for learned systems
+
+
+@cache
+def encoder_table() -> bytes:
+    return (FOLDER / ENCODER_FILE).read_bytes()
+
+
+@cache
+def general_speech(system: str, rate: int) -> GeneralSpeech:
+    with np.load(FOLDER / STATISTICS_FILE) as arrays:
+        within = arrays.get(f"{system}.{rate}.within")
+        return GeneralSpeech(
+            arrays[f"{system}.{rate}.centroids"].astype(np.float64),
+            None if within is None else within.astype(np.float64),
+        )
