@@ -174,7 +174,7 @@ def test_folders_that_cannot_train(tmp_path, save):
         ({"a": [np.full(9, np.nan)]}, r"a\[0\]: .*NaN"),
         ({"a": [np.zeros(0)]}, r"a\[0\]: It is empty"),
         ({"a": [(np.zeros(9), 44.1)]}, "sample rate of 44.1"),
-        ({str(n): ["a.wav"] for n in range(1001)}, "at most 1000"),
+        ({str(n): ["a.wav"] for n in range(501)}, "at most 500"),
         ({"a": ["a.wav"] * 20001}, "at most 20000"),
         (["a.wav"], "Pass a folder"),
     ],

@@ -91,13 +91,19 @@ def find_word(samples: Samples, rate: int) -> tuple[int, int] | None:
     return start, first + word.stop * hop + hop // 2 if word.stop < len(power) else last
 
 
+def level(samples: Samples, rate: int) -> float:
+    """Mean square above 150 Hz."""
+    frame = 2 * (rate // FRAMES_PER_SECOND)
+    whole = np.resize(samples, max(len(samples), frame))
+    return float(band_power(whole, rate).sum(axis=1).mean())
+
+
 def band_power(samples: Samples, rate: int) -> Samples:
     """Mean square by frame and band. Frames are two hops long; hum and offset are left out."""
     window, bands = _analysis(rate)
     frames = sliding_window_view(samples - samples.mean(), len(window))[:: len(window) // 2]
     spectrum = np.fft.rfft(frames * window)
-    power: Samples = (spectrum.real**2 + spectrum.imag**2) @ bands + np.float32(NOTHING)
-    return power
+    return np.asarray((spectrum.real**2 + spectrum.imag**2) @ bands + NOTHING, np.float32)
 
 
 @cache
@@ -137,14 +143,14 @@ def _room(power: Samples) -> Samples:
 
 def _locate(power: Samples, room: Samples, loudness: Samples, sound: Samples, rate: int) -> _Run:
     clear, faint = _sound_by_band(power, room, float(loudness.max()))
-    treble = clear[:, TREBLE].any(axis=1)
-    for run in _runs(faint[:, TREBLE].any(axis=1)):
+    treble = _in_any_band(clear[:, TREBLE])
+    for run in _runs(_in_any_band(faint[:, TREBLE])):
         treble[run.start : run.stop] |= len(run) >= HISS
-    runs = _runs(clear.any(axis=1) | treble)
+    runs = _runs(_in_any_band(clear) | treble)
     if max(map(len, runs), default=0) <= CLICK:
         return _Run(0, len(power))
     syllables = _syllables(runs, loudness, sound, rate)
-    return _with_fades(_with_consonants(syllables, runs, loudness, treble), faint.any(axis=1))
+    return _with_fades(_with_consonants(syllables, runs, loudness, treble), _in_any_band(faint))
 
 
 def _sound_by_band(power: Samples, room: Samples, peak: float) -> tuple[Flags, Flags]:
@@ -161,6 +167,10 @@ def _sound_by_band(power: Samples, room: Samples, peak: float) -> tuple[Flags, F
         return np.asarray(power > np.maximum(room * ratios[0], audible))
 
     return exceeds(clear), exceeds(faint)
+
+
+def _in_any_band(flags: Flags) -> Flags:
+    return np.asarray(flags.any(axis=1))
 
 
 def _runs(flags: Flags) -> list[_Run]:

@@ -33,10 +33,11 @@ def measure(gram: Floats, second: Flags, counted: Flags | None = None) -> Floats
 
     norms = np.einsum("pii->pi", gram)
     squared = np.maximum(norms[:, :, None] + norms[:, None, :] - 2 * gram, 0)
+    judged, reference = np.asarray(counted.any(axis=2)), np.asarray(counted.any(axis=1))
     measures = (
         _boundary(np.where(counted | counted.swapaxes(1, 2), squared, np.inf), second),
-        _neighbour_ratio(np.where(counted, squared, np.inf), second, counted.any(axis=2)),
-        _overstep(gram, second, counted.any(axis=2), counted.any(axis=1)),
+        _neighbour_ratio(np.where(counted, squared, np.inf), second, judged),
+        _overstep(gram, second, judged, reference),
     )
     return np.stack(measures, axis=-1).reshape(*batch, 3)
 

@@ -23,10 +23,10 @@ Source = PathLike | Mapping[str, Sequence[Recording]]
 
 NARROW_RATE, WIDE_RATE = 8_000, 16_000
 
-MAX_WORDS = 1_000
+MAX_WORDS = 500
 MAX_TAKES = 20_000
 MAX_TAKE_SECONDS = 30
-MIN_WORD_SECONDS, MAX_WORD_SECONDS = 0.05, 6
+MIN_WORD_SECONDS, MAX_WORD_SECONDS = 0.05, 4
 MAX_SOUND_SECONDS = 3 * 3600  # of all background or noise together
 SILENCE = 4 / FULL_SCALE  # from lowest to highest sample: dither and no more
 
@@ -38,6 +38,10 @@ class Take:
     speaker: str | None
     samples: Samples
     span: tuple[int, int]  # the word, in samples
+
+    @property
+    def speech(self) -> Samples:
+        return self.samples[self.span[0] : self.span[1]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +87,15 @@ def load_takes(
         for word in clips
         for clip, origin in zip(clips[word], recordings[word], strict=True)
     ]
+    for take in takes:
+        _check_length(take, rate)
     return TakeSet(takes, _read_sounds(background, sample_rate, rate), rate)
+
+
+def load_take(word: str, path: PathLike, rate: int) -> Take:
+    clip = _read_take(path, word, rate, rate)
+    samples = resample(clip.samples, clip.rate, rate)
+    return make_take(word, clip.name, samples, rate, _speaker(path))
 
 
 def load_sounds(path: PathLike, rate: int) -> list[Samples]:
@@ -101,14 +113,17 @@ def make_take(word: str, name: str, samples: Samples, rate: int, speaker: str | 
     span = None if is_silent(samples) else find_word(samples, rate)
     if span is None:
         raise AudioError(f"{name}: It is silent. Check the microphone and record it again.")
-    seconds = (span[1] - span[0]) / rate
-    if not MIN_WORD_SECONDS <= seconds <= MAX_WORD_SECONDS:
-        raise AudioError(
-            f"{name}: Its sound lasts {seconds:.2f} s, but a command may last {MIN_WORD_SECONDS} "
-            f"to {MAX_WORD_SECONDS} s. Record the command once, with quiet before and after it."
-        )
     # The median, unlike the mean, leaves a padding of zeros as it is.
     return Take(word, name, speaker, samples - np.median(samples[::7]), span)
+
+
+def _check_length(take: Take, rate: int) -> None:
+    seconds = len(take.speech) / rate
+    if not MIN_WORD_SECONDS <= seconds <= MAX_WORD_SECONDS:
+        raise AudioError(
+            f"{take.name}: Its sound lasts {seconds:.2f} s, but a command may last "
+            f"{MIN_WORD_SECONDS} to {MAX_WORD_SECONDS} s. Record it once, with quiet either side."
+        )
 
 
 def is_silent(samples: Samples) -> bool:
