@@ -1,0 +1,1 @@
+"""What Sayso costs on the emulated boards: `python -m benchmarks.device`."""

@@ -1,0 +1,126 @@
+"""The bytes on the serial line, as docs/protocol.md specifies them."""
+
+import struct
+import zlib
+from enum import IntEnum
+from typing import NamedTuple
+
+VERSION = 1
+REPLY = 0x80
+WRITE_UNIT = 16
+STAGES = {1: "encoder", 2: "plp"}
+END, ESCAPE = b"\xc0", b"\xdb"
+ESCAPED_END, ESCAPED_ESCAPE = b"\xdb\xdc", b"\xdb\xdd"
+HEADER = struct.Struct("<BBH")
+INFO = struct.Struct("<14I2Q32s")
+EVENT = struct.Struct("<2QI2i2I")
+
+
+class Request(IntEnum):
+    INFO = 1
+    BEGIN = 2
+    WRITE = 3
+    COMMIT = 4
+    NAME = 5
+    NOTES = 6
+    START = 7
+    AUDIO = 8
+    FLUSH = 9
+
+
+class Status(IntEnum):
+    """The loader's own codes. 1 to 63 are the core's `sayso_status`."""
+
+    OK = 0
+    DAMAGED = 64
+    BAD_REQUEST = 65
+    OUT_OF_ORDER = 66
+    TOO_LARGE = 67
+    FLASH_FAILED = 68
+    NO_MODEL = 69
+
+
+class Frame(NamedTuple):
+    type: int
+    status: int
+    sequence: int
+    payload: bytes
+
+
+class Event(NamedTuple):
+    """A `sayso_event`."""
+
+    command: int
+    words: tuple[int, ...]
+    start: int
+    end: int
+    score_q12: int
+    margin_q12: int
+    verdict: int
+
+
+class DeviceInfo(NamedTuple):
+    """What a device is and holds. The model's fields are 0 without one."""
+
+    protocol_version: int
+    core_version: int
+    format_version: int
+    stages: int
+    slot_bytes: int
+    workspace_bytes: int
+    max_data: int
+    model_bytes: int
+    model_crc: int
+    sample_rate: int
+    hop: int
+    word_count: int
+    instructions_per_tick_q16: int
+    worst_frame_ticks: int
+    ticks: int
+    samples: int
+    board: str
+
+    @property
+    def instructions_per_second(self) -> int | None:
+        """Over the audio recognised since the model started; None before any."""
+        if not self.samples:
+            return None
+        return self.ticks * self.instructions_per_tick_q16 * self.sample_rate // self.samples >> 16
+
+    @property
+    def worst_frame_instructions(self) -> int:
+        return self.worst_frame_ticks * self.instructions_per_tick_q16 >> 16
+
+
+def numbers(*values: int) -> bytes:
+    return struct.pack(f"<{len(values)}I", *values)
+
+
+def split_number(payload: bytes) -> tuple[int, bytes]:
+    return int.from_bytes(payload[:4], "little"), payload[4:]
+
+
+def encode(frame: Frame) -> bytes:
+    body = HEADER.pack(frame.type, frame.status, frame.sequence) + frame.payload
+    body += numbers(zlib.crc32(body))
+    return END + body.replace(ESCAPE, ESCAPED_ESCAPE).replace(END, ESCAPED_END) + END
+
+
+def decode(escaped: bytes) -> Frame | None:
+    """The frame that lay between two END bytes; None if it is damaged, or is boot text."""
+    raw = escaped.replace(ESCAPED_END, END).replace(ESCAPED_ESCAPE, ESCAPE)
+    body, crc = raw[:-4], raw[-4:]
+    if len(body) < HEADER.size or crc != numbers(zlib.crc32(body)):
+        return None
+    return Frame._make((*HEADER.unpack_from(body), body[HEADER.size :]))
+
+
+def decode_info(payload: bytes) -> DeviceInfo:
+    *fields, board = INFO.unpack_from(payload)
+    return DeviceInfo._make((*fields, board.rstrip(b"\0").decode(errors="replace")))
+
+
+def decode_event(payload: bytes) -> Event:
+    start, end, command, score, margin, verdict, count = EVENT.unpack_from(payload)
+    words = struct.unpack_from(f"<{count}I", payload, EVENT.size)
+    return Event(command, words, start, end, score, margin, verdict)

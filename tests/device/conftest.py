@@ -1,0 +1,58 @@
+import contextlib
+import functools
+
+import pytest
+from rigs import needs_arm, samples_of
+
+from sayso.firmware_bridge.boards import BOARDS, build_firmware
+from sayso.firmware_bridge.emulator import Emulator
+
+
+@pytest.fixture(scope="session")
+def firmware(tmp_path_factory):
+    """firmware(board) is its image, built once; a warning fails the build."""
+    needs_arm()
+
+    @functools.cache
+    def build(board):
+        folder = tmp_path_factory.mktemp(board)
+        return build_firmware(BOARDS[board], folder, "-Werror", "-fstack-usage")
+
+    return build
+
+
+@pytest.fixture
+def emulate(firmware):
+    """emulate(board) starts it with empty flash, or from a dump."""
+    with contextlib.ExitStack() as running:
+        yield lambda board, image=None: running.enter_context(
+            Emulator(BOARDS[board], image or firmware(board))
+        )
+
+
+@pytest.fixture(scope="session")
+def paper_model_path(trained):
+    return trained("paper", config="paper")
+
+
+@pytest.fixture(scope="session")
+def plp_model_path(trained):
+    return trained("tiny-plp", config="tiny", features="plp")
+
+
+@pytest.fixture(scope="session")
+def encoder_model_path(trained):
+    return trained("encoder", features="encoder")
+
+
+@pytest.fixture(scope="session")
+def raw_flight(tmp_path_factory, flight):
+    """raw_flight(rate, start, end) is a file of those seconds of the flight, as bare samples."""
+
+    def write(rate, start=0, end=None):
+        path = tmp_path_factory.mktemp("raw") / "flight.raw"
+        excerpt = slice(int(start * rate), end and int(end * rate))
+        samples_of(flight, rate)[excerpt].astype("<i2").tofile(path)
+        return path
+
+    return write

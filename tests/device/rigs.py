@@ -1,0 +1,94 @@
+"""Stand-ins for cables and compilers' command lines. The firmware behind them is the real one."""
+
+import contextlib
+import os
+import select
+import socket
+import subprocess
+import threading
+
+import pytest
+from support import ROOT, require
+
+import sayso
+from sayso.firmware_bridge.sources import CORE, FIRMWARE
+from sayso.runtime.audio import read_audio, resample, to_int16
+
+C_TESTS = ROOT / "tests" / "c"
+INCLUDES = [f"-I{CORE}", f"-I{FIRMWARE}"]
+
+
+def needs_arm():
+    require("arm-none-eabi-gcc", package="gcc-arm-none-eabi")
+    require("qemu-system-arm", package="qemu-system-arm")
+
+
+def run(*command, **options):
+    result = subprocess.run(
+        list(map(str, command)), capture_output=True, errors="replace", **options
+    )
+    assert result.returncode == 0, (result.stdout + result.stderr)[-6000:]
+    return result
+
+
+def samples_of(path, rate):
+    return to_int16(resample(*read_audio(path), rate))
+
+
+def rate_of(model_path):
+    return sayso.Model.load(model_path).sample_rate
+
+
+def unchanged(data):
+    return data
+
+
+@contextlib.contextmanager
+def serial_port(serve):
+    """A pseudo-terminal's name, while `serve(far_end, stopping)` runs in a thread."""
+    if not hasattr(os, "openpty"):
+        pytest.skip("needs pseudo-terminals")
+    far_end, near_end = os.openpty()
+    stopping = threading.Event()
+
+    def serve_then_unplug():
+        with open(far_end, "r+b", buffering=0) as file:
+            serve(file, stopping)
+
+    thread = threading.Thread(target=serve_then_unplug)
+    thread.start()
+    try:
+        yield os.ttyname(near_end)
+    finally:
+        stopping.set()
+        thread.join()
+        os.close(near_end)
+
+
+def gadget(answer):
+    """The port of something that is not Sayso, and sends `answer(received)`."""
+
+    def serve(far_end, stopping):
+        while not stopping.is_set():
+            if select.select([far_end], [], [], 0.02)[0]:
+                far_end.write(answer(far_end.read(4096)))
+
+    return serial_port(serve)
+
+
+def cable(emulator, to_device=unchanged, to_host=unchanged):
+    """A port that leads to the emulator through two filters. Returning None pulls it out."""
+
+    def serve(far_end, stopping):
+        with socket.create_connection(("127.0.0.1", emulator.port.rsplit(":", 1)[1])) as board:
+            board.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            while not stopping.is_set():
+                ready = select.select([far_end, board], [], [], 0.02)[0]
+                if board in ready:
+                    far_end.write(to_host(board.recv(4096)))
+                if far_end in ready:
+                    if (data := to_device(far_end.read(4096))) is None:
+                        return
+                    board.sendall(data)
+
+    return serial_port(serve)

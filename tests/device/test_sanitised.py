@@ -1,0 +1,101 @@
+"""The C tests and fuzzers of tests/c, under AddressSanitizer and UndefinedBehaviorSanitizer.
+
+SAYSO_FUZZ_SECONDS=600 makes a long run of each fuzzer.
+"""
+
+import functools
+import os
+import re
+import shutil
+import struct
+
+import pytest
+from rigs import C_TESTS, INCLUDES, rate_of, run
+from support import require
+
+from sayso.firmware_bridge.protocol import Request, numbers
+from sayso.firmware_bridge.sources import core_files, loader_files
+
+SANITISED = ["clang", "-O1", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+FUZZ_SECONDS = int(os.environ.get("SAYSO_FUZZ_SECONDS", "3"))
+
+
+@pytest.fixture(scope="module")
+def program(tmp_path_factory):
+    """program(name) is tests/c/<name>.c, linked with the core and the loader."""
+    require("clang", package="clang")
+    sources = [*core_files(), *loader_files(), C_TESTS / "simulated_board.c"]
+
+    @functools.cache
+    def objects(*flags):
+        folder = tmp_path_factory.mktemp("objects")
+        run(*SANITISED, *flags, *INCLUDES, "-c", *sources, cwd=folder)
+        return list(folder.iterdir())
+
+    @functools.cache
+    def link(name):
+        flags = ["-fsanitize=fuzzer"] if name.startswith("fuzz") else []
+        # Tracing the comparisons of the signal processing would slow the fuzzers tenfold.
+        parts = objects(*flags, *["-fno-sanitize-coverage=trace-cmp"] * len(flags))
+        path = tmp_path_factory.mktemp(name) / name
+        run(*SANITISED, *flags, *INCLUDES, C_TESTS / f"{name}.c", *parts, "-o", path)
+        return path
+
+    return link
+
+
+@pytest.fixture
+def every_kind_of_model(encoder_model_path, grammar_model_path, tiny_model_path, plp_model_path):
+    return [encoder_model_path, grammar_model_path, tiny_model_path, plp_model_path]
+
+
+def test_the_core(program, every_kind_of_model, raw_flight):
+    for model in every_kind_of_model:
+        run(program("test_core"), model, raw_flight(rate_of(model), end=5))
+
+
+def test_the_loader(program, tiny_model_path, plp_model_path, raw_flight):
+    speech = raw_flight(rate_of(tiny_model_path))
+    run(program("test_loader"), tiny_model_path, plp_model_path, speech)
+
+
+def test_a_power_cut_in_every_flash_operation(
+    tmp_path, paper_model_path, plp_model_path, tiny_model_path
+):
+    # Thousands of uploads: too slow for the sanitisers.
+    require("gcc")
+    sources = [C_TESTS / "test_power_cuts.c", C_TESTS / "simulated_board.c"]
+    run("gcc", "-O2", *INCLUDES, *sources, *core_files(), *loader_files(), "-o", tmp_path / "cuts")
+    cuts = run(tmp_path / "cuts", paper_model_path, tiny_model_path, plp_model_path).stdout
+    assert int(cuts) > plp_model_path.stat().st_size // 4
+
+
+def fuzz(fuzzer, corpus, *options, **files):
+    command = [fuzzer, corpus, "-seed=1", f"-max_total_time={FUZZ_SECONDS}", "-timeout=20"]
+    environment = os.environ | {name: str(path) for name, path in files.items()}
+    log = run(*command, *options, env=environment, cwd=fuzzer.parent).stderr
+    print(*log.splitlines()[-2:], sep="\n")
+    assert re.search(r"Done \d+ runs", log)
+
+
+def test_fuzzing_the_model_parser(program, tmp_path, every_kind_of_model, raw_flight):
+    for model in every_kind_of_model:
+        shutil.copy(model, tmp_path)
+    audio = raw_flight(16000, 0.9, 1.4)
+    fuzz(program("fuzz_model"), tmp_path, SAYSO_FUZZ_AUDIO=audio)
+
+
+def test_fuzzing_the_frame_parser(program, tmp_path, tiny_model_path, tiny_model):
+    requests = [
+        (Request.BEGIN, numbers(32, 0)),
+        (Request.WRITE, numbers(0) + tiny_model.blob[:32]),
+        (Request.COMMIT, b""),
+        (Request.NAME, numbers(tiny_model.ids["gear"], 0)),
+        (Request.NOTES, numbers(0)),
+        (Request.START, numbers(2)),
+        (Request.AUDIO, bytes(range(160)) * 4),
+        (Request.FLUSH, b""),
+    ]
+    pieces = (struct.pack("<HI", 4 + len(payload), kind) + payload for kind, payload in requests)
+    (tmp_path / "every-request").write_bytes(b"".join(pieces))
+    fuzz(program("fuzz_frames"), tmp_path, "-max_len=4096", SAYSO_FUZZ_MODEL=tiny_model_path)
