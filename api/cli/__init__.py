@@ -13,7 +13,7 @@ import typer
 import sayso
 from sayso.runtime.errors import SaysoError
 
-from . import files, live
+from . import device, files, live
 from .output import print_line, say
 
 app = typer.Typer(
@@ -27,8 +27,10 @@ for command in (
     live.devices,
     files.recognize,
     live.listen,
+    device.export,
 ):
     app.command()(command)
+app.add_typer(device.app, name="device")
 
 
 def print_version(wanted: bool) -> None:

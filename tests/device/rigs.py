@@ -52,7 +52,7 @@ def serial_port(serve):
     stopping = threading.Event()
 
     def serve_then_unplug():
-        with open(far_end, "r+b", buffering=0) as file:
+        with os.fdopen(far_end, "r+b", buffering=0) as file:
             serve(file, stopping)
 
     thread = threading.Thread(target=serve_then_unplug)
