@@ -14,7 +14,7 @@ C_FILES = $(shell find runtime firmware_bridge tests benchmarks examples -name '
 CAN_BUILD = command -v cc && $(PYTHON) -c 'import ensurepip, os, sysconfig; \
 	os.stat(sysconfig.get_path("include") + "/Python.h")'
 
-.PHONY: demo install test lint format peers benchmarks speed dist clean test-packages
+.PHONY: demo install test lint format peers benchmarks device-benchmarks speed dist clean test-packages
 
 demo: $(VENV)/installed
 	$(BIN)/sayso demo
@@ -47,6 +47,9 @@ peers: $(VENV)/installed-test
 
 benchmarks: peers
 	$(BIN)/python -m benchmarks --split report --jobs 2 --docs $(if $(DATA),--data "$(DATA)")
+
+device-benchmarks: $(VENV)/installed test-packages
+	$(BIN)/python -m benchmarks.device --docs $(if $(DATA),--data "$(DATA)")
 
 dist: $(VENV)/installed-test
 	$(BIN)/python -m build

@@ -112,7 +112,10 @@ def write_page(results: Results, page: Path = PAGE) -> None:
             (page.parent / image).parent.mkdir(exist_ok=True)
             replace_atomically(page.parent / image, draw(results))
             blocks[name] = f"![{caption}]({image.as_posix()})"
+    fill_page(page, blocks)
 
+
+def fill_page(page: Path, blocks: dict[str, str]) -> None:
     def filled(block: re.Match[str]) -> str:
         return f"{block[1]}{blocks[block[2]]}\n{block[3]}" if block[2] in blocks else block[0]
 

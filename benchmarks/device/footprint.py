@@ -38,9 +38,14 @@ def core_footprint(board: Board, folder: Path) -> Footprint:
     public = re.findall(r"^\w+ (sayso_\w+)\(", (CORE / "sayso.h").read_text(), re.MULTILINE)
     keep = [f"-Wl,--require-defined={name}" for name in public]
     tool(*compiler, *LINK_FLAGS, "-Wl,-e,sayso_init", *keep, "core.o", "-o", "core", folder=folder)
-    code, data, zeroed = map(int, tool("arm-none-eabi-size", folder / "core").split()[6:9])
+    code, _, _ = _sizes(folder / "core")
+    _, data, zeroed = _sizes(folder / "core.o")
     imports = tool("arm-none-eabi-nm", "--undefined-only", "-j", folder / "core.o").split()
     return Footprint(code, data + zeroed, deepest_stack(folder / "core"), set(imports))
+
+
+def _sizes(file: Path) -> list[int]:
+    return [int(size) for size in tool("arm-none-eabi-size", file).split()[6:9]]
 
 
 def deepest_stack(image: Path) -> int:

@@ -23,6 +23,8 @@ STAGE_OF_FILE = {
     "encoder": "Encoder",
     "projection": "Projection",
     "plp": "Projection",
+    "matcher": "Match",
+    **dict.fromkeys(("frame", "recognizer", "lattice", "utterance", "verdict"), "Decision"),
 }
 
 

@@ -1,6 +1,8 @@
 /* The matrix product behind the encoder, the projection and the correlations. */
 #include "kernels.h"
 
+#ifndef SAYSO_ARM_DSP
+
 static inline int32_t unbiased(int8_t stored) {
     return (int32_t)(uint8_t)stored - 128;
 }
@@ -24,3 +26,5 @@ void sayso_dot_rows(const int8_t *matrix, uint32_t rows, uint32_t width, const i
         sums[row] = sum;
     }
 }
+
+#endif

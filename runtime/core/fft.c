@@ -1,6 +1,8 @@
 /* A radix-4 Stockham FFT. Every sum is halved, so nothing can overflow 16 bits. */
 #include "kernels.h"
 
+#ifndef SAYSO_ARM_DSP
+
 #define QUARTER (SAYSO_FFT_POINTS / 4u)
 
 static inline sayso_complex half_sum(sayso_complex a, sayso_complex b) {
@@ -85,3 +87,5 @@ void sayso_real_power(const sayso_complex *points, uint32_t *power) {
         power[mirror] = squared(even.re - odd.re, even.im - odd.im);
     }
 }
+
+#endif

@@ -8,6 +8,11 @@
 #define SAYSO_AVX2 1
 #endif
 
+#if defined(__ARM_FEATURE_DSP) && defined(__thumb2__) && defined(__ARMEL__) &&                     \
+    !defined(SAYSO_PORTABLE) && (defined(__clang__) || (__GNUC__ >= 10))
+#define SAYSO_ARM_DSP 1
+#endif
+
 /* Has the compiler vectorise a plain loop for AVX2 as well, chosen when the library loads. */
 #if defined(SAYSO_AVX2) && defined(__GLIBC__)
 #define SAYSO_VECTORISED __attribute__((target_clones("avx2", "default")))
@@ -31,10 +36,10 @@ void sayso_fft(sayso_complex *points, sayso_complex *spare);
 /* Power of bins 0 to 255 of the 512 real samples whose even and odd halves went into sayso_fft. */
 void sayso_real_power(const sayso_complex *points, uint32_t *power);
 
-/* sums = matrix * vector. Rows and width are multiples of 8, the width is at most 512, no value
- * is -128, and both are aligned to 4 bytes. The matrix is stored in tiles of 8 rows by 4 columns:
- * a row's four bytes together, and the tiles of the same rows together. Weights in even
- * columns are stored unsigned, plus 128, which saves a Cortex-M4 one instruction in four. */
+/* sums = matrix * vector. Rows and width are multiples of 8, neither is 0, the width is at most
+ * 384, no value is -128, and both are aligned to 4 bytes. The matrix is stored in tiles of 8 rows
+ * by 4 columns: a row's four bytes together, and the tiles of the same rows together. Weights in
+ * even columns are stored unsigned, plus 128, which saves a Cortex-M4 one instruction in four. */
 void sayso_dot_rows(const int8_t *matrix, uint32_t rows, uint32_t width, const int8_t *vector,
                     int32_t *sums);
 

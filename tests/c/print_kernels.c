@@ -1,0 +1,69 @@
+/* Prints a checksum of each kernel's results on pseudo-random and extreme inputs, which trained
+ * models never reach. Every platform must print the same. */
+#include "board.h"
+#include "kernels.h"
+
+#ifdef __arm__
+#define main __wrap_main /* linked with --wrap=main, in place of the firmware's */
+#else
+#include <stdio.h>
+#define board_start()
+#define board_uart_write putchar
+#endif
+
+#define ALIGNED __attribute__((aligned(4)))
+#define TRIALS 48U
+#define ROWS 24U
+#define WIDTH 384U
+
+/* In turn: anywhere within the limit, at either end of it, at the top, at the bottom. */
+static int32_t draw(uint32_t trial, int32_t limit) {
+    static uint32_t state = 1;
+    state = state * 1664525U + 1013904223U;
+    const int32_t any = (int32_t)((state >> 8) % (2U * (uint32_t)limit + 1U)) - limit;
+    const int32_t choices[4] = {any, any < 0 ? -limit : limit, limit, -limit};
+    return choices[trial % 4U];
+}
+
+static uint32_t try_dot_rows(uint32_t crc, uint32_t trial) {
+    static ALIGNED int8_t matrix[ROWS * WIDTH], vector[WIDTH];
+    int32_t sums[ROWS] = {0};
+    for (uint32_t i = 0; i < ROWS * WIDTH; i++) {
+        matrix[i] = (int8_t)(draw(trial, 127) + (i % 2U == 0 ? 128 : 0));
+        vector[i % WIDTH] = (int8_t)draw(trial / 4U, 127);
+    }
+    const uint32_t width = trial < 16U ? WIDTH : 8U * (trial - 15U);
+    sayso_dot_rows(matrix, 8U + 8U * (trial % 3U), width, vector, sums);
+    return sayso_crc32(crc, sums, sizeof sums);
+}
+
+static uint32_t try_fft(uint32_t crc, uint32_t trial) {
+    static ALIGNED sayso_complex points[SAYSO_FFT_POINTS], spare[SAYSO_FFT_POINTS];
+    static uint32_t power[SAYSO_FFT_POINTS];
+    for (uint32_t i = 0; i < SAYSO_FFT_POINTS; i++) {
+        points[i].re = (int16_t)draw(trial, 1 << 14);
+        points[i].im = (int16_t)draw(trial / 4U, 1 << 14);
+    }
+    sayso_fft(points, spare);
+    sayso_real_power(points, power);
+    return sayso_crc32(sayso_crc32(crc, points, sizeof points), power, sizeof power);
+}
+
+int main(void) {
+    uint32_t (*const kernels[])(uint32_t, uint32_t) = {try_dot_rows, try_fft};
+    board_start();
+    for (size_t kernel = 0; kernel < sizeof kernels / sizeof kernels[0]; kernel++) {
+        uint32_t crc = 0;
+        for (uint32_t trial = 0; trial < TRIALS; trial++) {
+            crc = kernels[kernel](crc, trial);
+        }
+        for (uint32_t shift = 0; shift < 32U; shift += 4U) {
+            board_uart_write((uint8_t)"0123456789abcdef"[(crc >> shift) % 16U]);
+        }
+        board_uart_write('\n');
+    }
+#ifdef __arm__
+    __builtin_trap(); /* the board resets, which ends QEMU */
+#endif
+    return 0;
+}
