@@ -41,6 +41,15 @@ def normalise(columns: Portrait, bounds: Bounds) -> Columns:
     return normalised
 
 
+def plp(normalised: Columns, band_count: int) -> Columns:
+    """The columns with PLP cepstra in place of their levels."""
+    if not 0 < band_count <= BAND_SLOTS or normalised.shape[1:] != (2 * BAND_SLOTS,):
+        raise ValueError("PLP takes normalised columns of 1 to 32 bands")
+    cepstra = normalised.copy()
+    lib.sayso_batch_plp(_in(cepstra), len(cepstra), band_count)
+    return cepstra
+
+
 def encode(encoder: bytes, normalised: Columns, bounds: Bounds) -> Columns:
     encoded = np.empty((len(normalised), _field(encoder, 0)), np.int8)
     _run(lib.sayso_batch_encode, encoder, _clips(bounds, normalised), _in(normalised), _in(encoded))

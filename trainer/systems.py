@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sayso.runtime import stages
 from sayso.runtime.stages import BAND_SLOTS, Bounds, Columns, Portrait
 
-from . import shipped
+from . import classical, shipped
 from .filterbank import Filterbank, mel_filterbank
 from .tables import layer_table
 
@@ -37,11 +37,13 @@ class FeatureSystem:
     encodes: bool = False
     plp: bool = False
 
-    def observe(self, portrait: Portrait, bounds: Bounds) -> Observed:
+    def observe(self, portrait: Portrait, bounds: Bounds, rate: int) -> Observed:
         normalised = stages.normalise(portrait, bounds)
         encoded = (
             stages.encode(shipped.encoder_table(), normalised, bounds) if self.encodes else None
         )
+        if self.plp:
+            normalised = stages.plp(normalised, len(self.filterbank(rate).centres))
         return Observed(normalised, encoded, bounds)
 
     def inputs(self, observed: Observed, frames: NDArray[np.intp]) -> NDArray[np.float32]:
@@ -80,11 +82,6 @@ class Projection:
         return np.roll(features, -self.system.lag, axis=0)
 
 
-def _centred_levels(filterbank: Filterbank) -> Matrix:
-    bands = len(filterbank.centres)
-    return np.pad(np.eye(bands) - 1 / bands, ((0, -bands % 8), (0, BAND_SLOTS - bands)))
-
-
 SYSTEMS = {
     system.name: system
     for system in (
@@ -92,6 +89,14 @@ SYSTEMS = {
         FeatureSystem(
             "projection", ((0, EXCESS), (2, EXCESS), (4, EXCESS), (1, LEVEL), (3, LEVEL)), lag=2
         ),
-        FeatureSystem("filterbank", ((0, LEVEL),), fixed_matrix=_centred_levels),
+        FeatureSystem("plp", ((0, LEVEL),), fixed_matrix=classical.plp_cepstra, plp=True),
+        FeatureSystem("mfcc", ((0, LEVEL),), fixed_matrix=classical.cepstra),
+        FeatureSystem(
+            "lfcc",
+            ((0, LEVEL),),
+            filterbank=classical.linear_filterbank,
+            fixed_matrix=classical.cepstra,
+        ),
+        FeatureSystem("filterbank", ((0, LEVEL),), fixed_matrix=classical.centred_levels),
     )
 }

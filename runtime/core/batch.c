@@ -6,6 +6,7 @@
 
 #include "encoder.h"
 #include "matcher.h"
+#include "plp.h"
 #include "projection.h"
 
 static sayso_reader reader_of(sayso_table table) {
@@ -37,6 +38,12 @@ void sayso_batch_normalise(sayso_clips clips, const int16_t *portrait, int8_t *n
             sayso_normalise(&normaliser, &portrait[t * SAYSO_BAND_SLOTS],
                             &normalised[t * SAYSO_NORMALISED_WIDTH]);
         }
+    }
+}
+
+void sayso_batch_plp(int8_t *normalised, size_t count, uint32_t band_count) {
+    for (size_t t = 0u; t < count; t++) {
+        sayso_plp(&normalised[t * SAYSO_NORMALISED_WIDTH], band_count);
     }
 }
 

@@ -1,4 +1,5 @@
 /* One frame, from its portrait column to the lattice. */
+#include "plp.h"
 #include "recognizer.h"
 
 static uint8_t loudness_of(const int8_t *normalised) {
@@ -20,6 +21,11 @@ static void find_features(sayso *recognizer, sayso_normaliser *normaliser, const
     if (model->encoder.width != 0u) {
         sayso_encode(&model->encoder, recognizer->encoder_history, frame, normalised,
                      &scratch->stage.encoder, scratch->stacked);
+    }
+#endif
+#ifndef SAYSO_NO_PLP
+    if (model->projection.plp != 0u) {
+        sayso_plp(normalised, model->filterbank.band_count);
     }
 #endif
     sayso_project(&model->projection, recognizer->recent, frame, scratch->stacked,

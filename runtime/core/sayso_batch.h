@@ -25,6 +25,9 @@ bool sayso_batch_portrait(sayso_table bands, const int16_t *samples, size_t coun
 
 void sayso_batch_normalise(sayso_clips clips, const int16_t *portrait, int8_t *normalised);
 
+/* In place. `band_count` is 1 to 32. */
+void sayso_batch_plp(int8_t *normalised, size_t count, uint32_t band_count);
+
 bool sayso_batch_encode(sayso_table encoder, sayso_clips clips, const int8_t *normalised,
                         int8_t *encoded);
 
