@@ -29,6 +29,7 @@ class Scoring:
     dwell_limit: int = 5
     linger_cost: int = 2
     pause_cost: int = 2
+    quiet_weight: int = 128
 
 
 @dataclass(frozen=True)
@@ -81,5 +82,5 @@ def matcher_table(templates: Sequence[Template], background: Background, scoring
         len(templates),
     )
     states = np.pad(states, (0, -end % STATE_BLOCK))
-    header = struct.pack("<14H", *shape, *astuple(scoring), 0)
+    header = struct.pack("<14H", *shape, *astuple(scoring))
     return header + tiled(every) + states.astype("<u2").tobytes() + entries

@@ -32,7 +32,7 @@ void sayso_matcher_read(sayso_reader *reader, sayso_matcher *matcher, uint32_t w
     matcher->dwell_limit = reader_field(reader, 1u, 127u);
     matcher->linger_cost = reader_field(reader, 1u, 127u);
     matcher->pause_cost = reader_field(reader, 1u, 127u);
-    (void)reader_field(reader, 0u, 0u);
+    matcher->quiet_weight = reader_field(reader, 0u, 160u);
     matcher->columns = reader_weights(reader, matcher->column_count, matcher->dimensions);
     read_network(reader, matcher, word_count);
 }
@@ -70,7 +70,7 @@ SAYSO_VECTORISED sayso_offer sayso_correlate(const sayso_matcher *matcher, const
     const int32_t speech = best_of(correlations, matcher->quiet_count, matcher->background_count);
     const sayso_offer offer = {
         correlations,
-        (int16_t)(matcher->base + ((matcher->background_weight * most(quiet, speech)) >> 7)),
+        (int16_t)(matcher->base + (most(matcher->background_weight * speech, matcher->quiet_weight * quiet) >> 7)),
         (int16_t)((quiet >= speech) ? -(int32_t)matcher->pause_cost : SAYSO_DEAD),
         (int16_t)quiet,
         0,

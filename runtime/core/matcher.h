@@ -35,6 +35,7 @@ typedef struct {
     uint16_t dwell_limit;       /* frames in one column after which staying only loses */
     uint16_t linger_cost;       /* the least it then loses */
     uint16_t pause_cost;        /* all that a quiet frame loses where a pause is allowed */
+    uint16_t quiet_weight;
 } sayso_matcher;
 
 typedef struct {

@@ -1,0 +1,113 @@
+"""From aligned copies to templates: the PCA's samples, and the contest they are tuned in."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sayso.runtime import stages
+from sayso.runtime.stages import Bounds, Columns
+
+from . import synthesis
+from .alignment import clips_of
+from .matching import Q7, UNIT, Background, Scoring, Template, matcher_table, quantised, unit_rows
+from .projection import sum_by_label
+from .synthesis import Contest, Entries, Floats
+
+RIVALS = 3
+MOST_SAMPLES = 150  # of a word, for its PCA
+BACKGROUND_LEAD = 0.0
+
+
+@dataclass(frozen=True)
+class Practice:
+    """The copies, as the matcher will see them."""
+
+    features: Columns
+    bounds: Bounds
+    words: NDArray[np.intp]  # by copy
+    labels: NDArray[np.intp]  # each frame's column in the layout, or -1
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """By word. ΔF is the mean over the training copies."""
+
+    delta_f_before: Floats
+    delta_f_after: Floats
+    components: list[int]
+
+
+def mean_columns(practice: Practice, count: int) -> Floats:
+    inside = practice.labels >= 0
+    return unit_rows(sum_by_label(practice.features[inside].astype(np.float32), practice.labels[inside], count))
+
+
+def tune(
+    templates: list[Template],
+    columns: list[NDArray[np.intp]],
+    practice: Practice,
+    background: Background,
+    scoring: Scoring,
+    method: str,
+) -> tuple[list[Template], Tuning]:
+    contest = _contest(templates, practice, background, scoring)
+    means = [unit_rows(template.columns) for template in templates]
+    bases = [synthesis.principal_basis(_samples(practice, word, own)) for word, own in enumerate(columns)]
+    search = {"gradient": synthesis.descend_gradient, "coordinates": synthesis.descend_coordinates}
+    tuned = search[method](bases, contest) if method in search else means
+
+    def mean_delta_f(candidates: list[Floats]) -> Floats:
+        leads = synthesis.delta_f(contest.correlations(candidates))
+        return (np.bincount(practice.words, leads) / np.bincount(practice.words)).astype(np.float32)
+
+    tuning = Tuning(mean_delta_f(means), mean_delta_f(tuned), [len(basis.start) for basis in bases])
+    return [replace(old, columns=quantised(new)) for old, new in zip(templates, tuned, strict=True)], tuning
+
+
+def _column_sums(features: Columns, bounds: Bounds, path: NDArray[np.integer], count: int) -> Floats:
+    """By clip, column and dimension."""
+    clips = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+    on_path = path >= 0
+    cells = clips[on_path] * count + path[on_path]
+    sums = sum_by_label(features[on_path] / np.float32(UNIT), cells, (len(bounds) - 1) * count)
+    return sums.reshape(len(bounds) - 1, count, features.shape[1])
+
+
+def _samples(practice: Practice, word: int, columns: NDArray[np.intp]) -> Floats:
+    """Each copy of the word, with one mean feature vector for each column."""
+    frames, bounds = clips_of(practice.bounds, np.flatnonzero(practice.words == word)[:MOST_SAMPLES])
+    places = np.full(practice.labels.max() + len(columns) + 2, -1)
+    places[columns] = np.arange(len(columns))
+    sums = _column_sums(practice.features[frames], bounds, places[practice.labels[frames]], len(columns))
+    skipped = ~sums.any(2, keepdims=True)
+    return np.where(skipped, unit_rows(sums).mean(0), unit_rows(sums))
+
+
+def _contest(templates: list[Template], practice: Practice, background: Background, scoring: Scoring) -> Contest:
+    """Each copy against its nearest rivals and the background, on the paths the matcher takes.
+
+    A rival's correlation is put on the own word's span, as in an event's margin.
+    """
+    matches = stages.match(matcher_table(templates, background, scoring), practice.features, practice.bounds)
+    copies = np.arange(len(matches))
+    own = matches[copies, practice.words]
+    gains = matches["gain"].astype(np.float32)
+    gains[copies, practice.words] = np.inf
+    entrants = np.argsort(-gains, axis=1, kind="stable")[:, : 1 + RIVALS]
+    usual = np.array([template.usual_frames for template in templates], np.float32)[practice.words]
+    level = (own["fit"] / np.maximum(own["end"] - own["start"], 1) - own["gain"] / usual) / Q7
+
+    entries = []
+    for word, template in enumerate(templates):
+        samples, places = np.nonzero(entrants == word)
+        frames, bounds = clips_of(practice.bounds, samples)
+        features = practice.features[frames]
+        path, found = stages.align(matcher_table([template], background, scoring), features, bounds, len(frames))
+        evidence = _column_sums(features, bounds, path, len(template.columns)).reshape(len(samples), -1)
+        evidence /= usual[samples, None]
+        correlations = level[samples] + found["gain"] / Q7 / usual[samples]
+        offsets = correlations - evidence @ unit_rows(template.columns).ravel()
+        entries.append(Entries(samples, places, evidence, offsets.astype(np.float32)))
+    fixed = np.repeat(level[:, None] + BACKGROUND_LEAD, entrants.shape[1] + 1, axis=1)
+    return Contest(entries, fixed.astype(np.float32))
