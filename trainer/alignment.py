@@ -34,8 +34,14 @@ class Layout:
     def labels(self, copies: Copies) -> NDArray[np.intp]:
         """A copy inherits its take's alignment, which noise has not blurred."""
         takes = copies.takes[copies.frame_copies()]
-        frames = np.rint(copies.progress * self.take_frames[takes] + (LEAD_IN - 0.2)).astype(np.intp)
-        frames = np.clip(frames + self.take_bounds[takes], self.take_bounds[takes], self.take_bounds[takes + 1] - 1)
+        frames = np.rint(copies.progress * self.take_frames[takes] + (LEAD_IN - 0.2)).astype(
+            np.intp
+        )
+        frames = np.clip(
+            frames + self.take_bounds[takes],
+            self.take_bounds[takes],
+            self.take_bounds[takes + 1] - 1,
+        )
         return self.take_labels[frames]
 
 
@@ -61,7 +67,9 @@ def lay_out(spoken: Spoken, plain: Copies, features: Columns, frames_per_column:
     return Layout(columns, labels, plain.bounds, spoken.frames)
 
 
-def _align_takes(features: Columns, progress: NDArray[np.float32], bounds: Bounds, count: int) -> NDArray[np.intp]:
+def _align_takes(
+    features: Columns, progress: NDArray[np.float32], bounds: Bounds, count: int
+) -> NDArray[np.intp]:
     """Starts from even parts, then lets the matcher move the joints."""
     path = np.where((progress >= 0) & (progress < 1), progress * count, -1).astype(np.intp)
     nothing = Background(features[:0], features[:0])

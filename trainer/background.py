@@ -15,7 +15,9 @@ QUIET_COLUMNS = 8
 MOST_FRAMES = 4000
 
 
-def fit_background(rng: Generator, projection: Projection, rate: int, quiet: Columns, count: int) -> Background:
+def fit_background(
+    rng: Generator, projection: Projection, rate: int, quiet: Columns, count: int
+) -> Background:
     """`quiet` holds feature columns of noise alone."""
     centroids = general_speech(projection.system.name, rate).centroids
     speech = (centroids - projection.centre) @ projection.matrix.T

@@ -23,8 +23,10 @@ class Budget(Struct, frozen=True, forbid_unknown_fields=True):
     """Hard limits of the target. A feature system that exceeds one is ruled out."""
 
     instructions: Positive | None = None  # a second, on a Cortex-M4
+    instructions_per_word: Annotated[int, Meta(ge=0)] = 0  # on top of that
     ram: Positive | None = None  # bytes of workspace
     flash: Positive | None = None  # bytes of model
+    flash_per_word: Annotated[int, Meta(ge=0)] = 0  # on top of that
 
 
 class Config(Struct, frozen=True, forbid_unknown_fields=True):

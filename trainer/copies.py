@@ -53,7 +53,7 @@ class Copies:
         return np.repeat(np.arange(len(self.takes)), np.diff(self.bounds))
 
 
-def portray(takes: Sequence[Take], words: Sequence[str], filterbank: Filterbank) -> Spoken:
+def portray(takes: Sequence[Take], words: NDArray[np.intp], filterbank: Filterbank) -> Spoken:
     hop = filterbank.rate // FRAMES_PER_SECOND
     pieces, starts = [], []
     for take in takes:
@@ -66,9 +66,7 @@ def portray(takes: Sequence[Take], words: Sequence[str], filterbank: Filterbank)
         starts.append(MARGIN + 2 - 0.2)
     first = stages.bounds_of([len(piece) for piece in pieces])[:-1] + np.array(starts)
     lengths = np.array([(take.span[1] - take.span[0]) / hop for take in takes])
-    numbers = {word: number for number, word in enumerate(words)}
-    word_numbers = np.array([numbers[take.word] for take in takes])
-    return Spoken(np.concatenate(pieces), first, first + lengths, word_numbers, filterbank)
+    return Spoken(np.concatenate(pieces), first, first + lengths, words, filterbank)
 
 
 def gather_noises(rng: Generator, spoken: Spoken, own: Sequence[Samples]) -> list[Power]:

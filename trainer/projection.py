@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csc_array
 
 from .shipped import general_speech
 from .systems import FeatureSystem, Matrix, Projection
 
-GENERAL_WITHIN = 0.5
+GENERAL_WITHIN = 0.2
 GENERAL_BETWEEN = 0.5
 RIDGE = 0.01
 SHARPEN = 0.0
@@ -37,8 +38,6 @@ class Moments:
 def sum_by_label(
     rows: NDArray[np.float32], labels: NDArray[np.intp], classes: int
 ) -> NDArray[np.float32]:
-    from scipy.sparse import csc_array
-
     members = csc_array(
         (np.ones(len(labels), np.float32), labels, np.arange(len(labels) + 1)),
         (classes, len(labels)),

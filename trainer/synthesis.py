@@ -64,7 +64,9 @@ def principal_basis(samples: Floats) -> Basis:
     components = mixtures[:, :kept].T @ flat / np.sqrt(variances[:kept, None] + 1e-12)
     # The components are orthonormal, so regression on them is a product.
     start = components @ flat.mean(0)
-    return Basis(components.reshape(kept, *samples.shape[1:]).astype(np.float32), start.astype(np.float32))
+    return Basis(
+        components.reshape(kept, *samples.shape[1:]).astype(np.float32), start.astype(np.float32)
+    )
 
 
 def delta_f(correlations: Floats) -> Floats:
@@ -101,12 +103,22 @@ def descend_gradient(bases: Sequence[Basis], contest: Contest) -> list[Floats]:
     """The same objective by its gradient. Few, short steps keep templates near the takes."""
     coefficients = [basis.start.copy() for basis in bases]
     for _ in range(STEPS):
-        columns = [_unit(np.tensordot(values, basis.components, 1)) for basis, values in zip(bases, coefficients, strict=True)]
+        columns = [
+            _unit(np.tensordot(values, basis.components, 1))
+            for basis, values in zip(bases, coefficients, strict=True)
+        ]
         pulls = _pulls(contest.correlations([unit for unit, _ in columns]))
-        for basis, entries, values, (unit, lengths) in zip(bases, contest.entries, coefficients, columns, strict=True):
+        for basis, entries, values, (unit, lengths) in zip(
+            bases, contest.entries, coefficients, columns, strict=True
+        ):
             pull = (pulls[entries.samples, entries.places] @ entries.evidence).reshape(unit.shape)
             pull = (pull - unit * (pull * unit).sum(1, keepdims=True)) / lengths
-            scale = STEP_SIZE * (basis.start @ basis.start) / SOFTNESS / max((entries.places == 0).sum(), 1)
+            scale = (
+                STEP_SIZE
+                * (basis.start @ basis.start)
+                / SOFTNESS
+                / max((entries.places == 0).sum(), 1)
+            )
             values += scale * np.tensordot(basis.components, pull, 2)
     return [basis.template(values) for basis, values in zip(bases, coefficients, strict=True)]
 

@@ -76,9 +76,13 @@ class Projection:
         )
 
     def features(self, observed: Observed) -> Columns:
-        """Through the core, and moved so that column t describes frame t."""
+        """Through the core, and moved so that column t describes frame t.
+
+        A clip's last columns, which its end cuts off, are zero.
+        """
         encoded = observed.encoded if self.system.encodes else None
         features = stages.project(self.table(), observed.normalised, encoded, observed.bounds)
+        features[observed.bounds[:-1, None] + np.arange(self.system.lag)] = 0
         return np.roll(features, -self.system.lag, axis=0)
 
 

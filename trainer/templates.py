@@ -40,7 +40,9 @@ class Tuning:
 
 def mean_columns(practice: Practice, count: int) -> Floats:
     inside = practice.labels >= 0
-    return unit_rows(sum_by_label(practice.features[inside].astype(np.float32), practice.labels[inside], count))
+    return unit_rows(
+        sum_by_label(practice.features[inside].astype(np.float32), practice.labels[inside], count)
+    )
 
 
 def tune(
@@ -53,7 +55,9 @@ def tune(
 ) -> tuple[list[Template], Tuning]:
     contest = _contest(templates, practice, background, scoring)
     means = [unit_rows(template.columns) for template in templates]
-    bases = [synthesis.principal_basis(_samples(practice, word, own)) for word, own in enumerate(columns)]
+    bases = [
+        synthesis.principal_basis(_samples(practice, word, own)) for word, own in enumerate(columns)
+    ]
     search = {"gradient": synthesis.descend_gradient, "coordinates": synthesis.descend_coordinates}
     tuned = search[method](bases, contest) if method in search else means
 
@@ -62,10 +66,14 @@ def tune(
         return (np.bincount(practice.words, leads) / np.bincount(practice.words)).astype(np.float32)
 
     tuning = Tuning(mean_delta_f(means), mean_delta_f(tuned), [len(basis.start) for basis in bases])
-    return [replace(old, columns=quantised(new)) for old, new in zip(templates, tuned, strict=True)], tuning
+    return [
+        replace(old, columns=quantised(new)) for old, new in zip(templates, tuned, strict=True)
+    ], tuning
 
 
-def _column_sums(features: Columns, bounds: Bounds, path: NDArray[np.integer], count: int) -> Floats:
+def _column_sums(
+    features: Columns, bounds: Bounds, path: NDArray[np.integer], count: int
+) -> Floats:
     """By clip, column and dimension."""
     clips = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
     on_path = path >= 0
@@ -76,20 +84,28 @@ def _column_sums(features: Columns, bounds: Bounds, path: NDArray[np.integer], c
 
 def _samples(practice: Practice, word: int, columns: NDArray[np.intp]) -> Floats:
     """Each copy of the word, with one mean feature vector for each column."""
-    frames, bounds = clips_of(practice.bounds, np.flatnonzero(practice.words == word)[:MOST_SAMPLES])
+    frames, bounds = clips_of(
+        practice.bounds, np.flatnonzero(practice.words == word)[:MOST_SAMPLES]
+    )
     places = np.full(practice.labels.max() + len(columns) + 2, -1)
     places[columns] = np.arange(len(columns))
-    sums = _column_sums(practice.features[frames], bounds, places[practice.labels[frames]], len(columns))
+    sums = _column_sums(
+        practice.features[frames], bounds, places[practice.labels[frames]], len(columns)
+    )
     skipped = ~sums.any(2, keepdims=True)
     return np.where(skipped, unit_rows(sums).mean(0), unit_rows(sums))
 
 
-def _contest(templates: list[Template], practice: Practice, background: Background, scoring: Scoring) -> Contest:
+def _contest(
+    templates: list[Template], practice: Practice, background: Background, scoring: Scoring
+) -> Contest:
     """Each copy against its nearest rivals and the background, on the paths the matcher takes.
 
     A rival's correlation is put on the own word's span, as in an event's margin.
     """
-    matches = stages.match(matcher_table(templates, background, scoring), practice.features, practice.bounds)
+    matches = stages.match(
+        matcher_table(templates, background, scoring), practice.features, practice.bounds
+    )
     copies = np.arange(len(matches))
     own = matches[copies, practice.words]
     gains = matches["gain"].astype(np.float32)
@@ -103,8 +119,12 @@ def _contest(templates: list[Template], practice: Practice, background: Backgrou
         samples, places = np.nonzero(entrants == word)
         frames, bounds = clips_of(practice.bounds, samples)
         features = practice.features[frames]
-        path, found = stages.align(matcher_table([template], background, scoring), features, bounds, len(frames))
-        evidence = _column_sums(features, bounds, path, len(template.columns)).reshape(len(samples), -1)
+        path, found = stages.align(
+            matcher_table([template], background, scoring), features, bounds, len(frames)
+        )
+        evidence = _column_sums(features, bounds, path, len(template.columns)).reshape(
+            len(samples), -1
+        )
         evidence /= usual[samples, None]
         correlations = level[samples] + found["gain"] / Q7 / usual[samples]
         offsets = correlations - evidence @ unit_rows(template.columns).ravel()

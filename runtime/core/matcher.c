@@ -70,7 +70,8 @@ SAYSO_VECTORISED sayso_offer sayso_correlate(const sayso_matcher *matcher, const
     const int32_t speech = best_of(correlations, matcher->quiet_count, matcher->background_count);
     const sayso_offer offer = {
         correlations,
-        (int16_t)(matcher->base + (most(matcher->background_weight * speech, matcher->quiet_weight * quiet) >> 7)),
+        (int16_t)(matcher->base +
+                  (most(matcher->background_weight * speech, matcher->quiet_weight * quiet) >> 7)),
         (int16_t)((quiet >= speech) ? -(int32_t)matcher->pause_cost : SAYSO_DEAD),
         (int16_t)quiet,
         0,

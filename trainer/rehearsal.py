@@ -1,0 +1,98 @@
+"""The takes and their copies as each feature system sees them, computed once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sayso.runtime.samples import Samples
+
+from .alignment import Layout, lay_out
+from .copies import Copies, Spoken, gather_noises, joined, make_copies, plain_copies, portray
+from .filterbank import Filterbank
+from .projection import Moments, fit_projection
+from .systems import FeatureSystem, Observed
+from .takes import TakeSet
+
+SEED = 0
+FOLDS = 3
+COPIES_OF_A_SMALL_VOCABULARY = 20  # it gets as many copies in all as this many words would
+
+
+@dataclass(frozen=True)
+class View:
+    """Copies through one system's stages, up to its projection."""
+
+    copies: Copies
+    observed: Observed
+
+
+class Rehearsal:
+    def __init__(
+        self, takes: TakeSet, noise: Sequence[Samples], copies: int, connected: float
+    ) -> None:
+        self.takes, self.words, self.rate = takes, takes.words, takes.rate
+        self._noise, self._connected = noise, connected
+        self._copy_count = round(
+            copies * np.clip(COPIES_OF_A_SMALL_VOCABULARY / len(self.words), 1, 3)
+        )
+        self._spoken: dict[Filterbank, Spoken] = {}
+        self._copies: dict[Filterbank, Copies] = {}
+        self._views: dict[tuple[Filterbank, bool, bool], View] = {}
+        numbers = {word: number for number, word in enumerate(self.words)}
+        self.take_words = np.array([numbers[take.word] for take in takes.takes])
+        self.takes_by_word = [np.flatnonzero(self.take_words == word) for word in numbers.values()]
+        self.take_folds = np.empty(len(takes.takes), np.intp)
+        for own in self.takes_by_word:
+            self.take_folds[own] = np.arange(len(own)) % FOLDS
+
+    def spoken(self, system: FeatureSystem) -> Spoken:
+        filterbank = system.filterbank(self.rate)
+        if filterbank not in self._spoken:
+            self._spoken[filterbank] = portray(self.takes.takes, self.take_words, filterbank)
+        return self._spoken[filterbank]
+
+    def view(self, system: FeatureSystem) -> View:
+        """All the copies."""
+        filterbank = system.filterbank(self.rate)
+        if filterbank not in self._copies:
+            counts = [max(self._copy_count, len(own)) for own in self.takes_by_word]
+            wanted = [
+                np.resize(own, count) for own, count in zip(self.takes_by_word, counts, strict=True)
+            ]
+            self._copies[filterbank] = self.copy(system, wanted)
+        key = (filterbank, system.encodes, system.plp)
+        if key not in self._views:
+            self._views[key] = self.observe(system, self._copies[filterbank])
+        return self._views[key]
+
+    def copy(self, system: FeatureSystem, takes_by_word: Sequence[NDArray[np.intp]]) -> Copies:
+        spoken = self.spoken(system)
+        if not self._copy_count:
+            return plain_copies(spoken, np.concatenate(takes_by_word))
+        rng = np.random.default_rng(SEED)
+        noises = gather_noises(rng, spoken, self._noise)
+        return joined(
+            [make_copies(rng, spoken, noises, takes, self._connected) for takes in takes_by_word]
+        )
+
+    def observe(self, system: FeatureSystem, copies: Copies) -> View:
+        return View(copies, system.observe(copies.portrait, copies.bounds, self.rate))
+
+    def layout(self, system: FeatureSystem, dimensions: int, frames_per_column: float) -> Layout:
+        spoken = self.spoken(system)
+        plain = self.observe(system, plain_copies(spoken, np.arange(len(spoken.words))))
+        features = fit_projection(system, self.rate, dimensions, None).features(plain.observed)
+        return lay_out(spoken, plain.copies, features, frames_per_column)
+
+    def moments(self, system: FeatureSystem, layout: Layout) -> list[Moments]:
+        """Of the projection's inputs in each column, by fold."""
+        view = self.view(system)
+        labels = layout.labels(view.copies)
+        folds = self.take_folds[view.copies.takes[view.copies.frame_copies()]]
+        parts = (np.flatnonzero((labels >= 0) & (folds == fold)) for fold in range(FOLDS))
+        return [
+            Moments.of(system.inputs(view.observed, part), labels[part], layout.count)
+            for part in parts
+        ]

@@ -1,0 +1,249 @@
+"""From takes to a model, in five steps: judge, copy, select, synthesise, calibrate."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from importlib.metadata import version
+from operator import add
+from typing import TypedDict, Unpack
+
+import msgspec
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from sayso.runtime.errors import TrainingError
+from sayso.runtime.files import PathLike
+from sayso.runtime.model import Model
+from sayso.runtime.recognizer import sensitivity_percent
+from sayso.runtime.samples import Samples
+from sayso.runtime.stages import Columns
+
+from . import budget, calibration
+from .alignment import Layout
+from .background import QUIET_COLUMNS, fit_background
+from .blob import model_blob
+from .config import Config, load_config
+from .grammar import Network, compile_grammar, word_list
+from .judging import Judgement, judge_takes
+from .matching import Background, Template, matcher_table, quantised
+from .projection import Moments, fit_projection
+from .rehearsal import SEED, Rehearsal
+from .selection import Selection, select
+from .systems import SYSTEMS, FeatureSystem, Projection
+from .takes import Source, TakeSet, load_sounds, load_takes
+from .templates import Practice, Tuning, mean_columns, tune
+
+Progress = Callable[[str, int, int], None]
+STEPS = ("Judging takes", "Making copies", "Selecting features", "Making templates", "Calibrating")
+LONGEST_LABEL = 1000
+
+
+class Options(TypedDict, total=False):
+    config: PathLike | Config  # a preset's name, or a TOML file
+    features: str | None  # a feature system, instead of selecting one
+    grammar: PathLike | None  # a JSGF file
+    noise: PathLike | None  # a recording of the user's own noise, or a folder of them
+    speaker: str | None  # use only this speaker's takes
+    rate: int | None  # the model's: 8000 or 16000
+    sample_rate: int  # of takes given as bare arrays
+    label: str
+    sensitivity: float | None
+    progress: Progress | None  # called with a step's name, the steps done and their number
+
+
+@dataclass(frozen=True)
+class Training:
+    """A model, and what was found on the way to it. Lists are in the order of `model.words`."""
+
+    model: Model
+    config: Config
+    takes: TakeSet  # strays included
+    judgements: list[Judgement]
+    selection: Selection
+    templates: list[Template]
+    tuning: Tuning
+
+
+@dataclass(frozen=True)
+class _Job:
+    config: Config
+    takes: TakeSet
+    judgements: list[Judgement]
+    network: Network
+    noise: list[Samples]
+    rehearsal: Rehearsal
+    notes: dict[str, object]
+    announce: Callable[[int], None]
+
+
+def train(source: Source, **options: Unpack[Options]) -> Model:
+    """`source` is a folder of takes, or a mapping of each word to its paths or arrays."""
+    return run_training(source, **options).model
+
+
+# One thread is as fast on matrices this small, and its sums never change order.
+@threadpool_limits.wrap(limits=1)
+def run_training(source: Source, **options: Unpack[Options]) -> Training:
+    job = _prepare(source, options)
+    config, rehearsal = job.config, job.rehearsal
+    selection, layout, moments = _choose_features(job, always_measure=False)
+
+    job.announce(3)
+    system = SYSTEMS[selection.selected]
+    by_fold = moments.get(system.name) or rehearsal.moments(system, layout)
+    projection = fit_projection(system, rehearsal.rate, config.dimensions, reduce(add, by_fold))
+    view = rehearsal.view(system)
+    features = projection.features(view.observed)
+    practice = Practice(
+        features,
+        view.copies.bounds,
+        rehearsal.take_words[view.copies.takes],
+        layout.labels(view.copies),
+    )
+    quiet = features[view.copies.quiet & features.any(1)]
+    background = fit_background(
+        np.random.default_rng(SEED), projection, rehearsal.rate, quiet, config.background
+    )
+    scoring = calibration.scoring_for(config, system.name)
+    means = _templates(job, layout, quantised(mean_columns(practice, layout.count)))
+    templates, tuning = tune(means, layout.columns, practice, background, scoring, config.optimise)
+
+    job.announce(4)
+    templates = calibration.with_needs(templates)
+    model = _assemble(job, projection, templates, background)
+    job.announce(5)
+    return Training(model, config, job.takes, job.judgements, selection, templates, tuning)
+
+
+@threadpool_limits.wrap(limits=1)
+def assess_quality(source: Source, **options: Unpack[Options]) -> Selection:
+    """The selection that training would make."""
+    job = _prepare(source, options)
+    selection = _choose_features(job, always_measure=True)[0]
+    job.announce(5)
+    return selection
+
+
+def _prepare(source: Source, options: Options) -> _Job:
+    if unknown := options.keys() - Options.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    config, label = _configure(options), options.get("label", "")
+    if len(label) > LONGEST_LABEL:
+        raise TrainingError(f"The label is over {LONGEST_LABEL} characters. Shorten it.")
+
+    def announce(done: int) -> None:
+        if progress := options.get("progress"):
+            progress(STEPS[min(done, len(STEPS) - 1)], done, len(STEPS))
+
+    announce(0)
+    rate = options.get("rate") or config.rate
+    takes = load_takes(
+        source,
+        speaker=options.get("speaker"),
+        rate=rate,
+        sample_rate=options.get("sample_rate", 16_000),
+    )
+    grammar, noise_path = options.get("grammar"), options.get("noise")
+    network = word_list(takes.words) if grammar is None else compile_grammar(grammar, takes.words)
+    noise = [] if noise_path is None else load_sounds(noise_path, takes.rate)
+    judgements = judge_takes(takes)
+    strays = {judgement.take for judgement in judgements if judgement.stray}
+    sound = replace(takes, takes=[take for take in takes.takes if take.name not in strays])
+    connected = 0.5 if calibration.has_phrases(network) else 0.1
+    notes = {
+        "label": label,
+        "version": version("sayso"),
+        "grammar": grammar is not None,
+        "config_hash": config.digest(),
+        "takes_hash": _digest(takes),
+    }
+    rehearsal = Rehearsal(sound, noise + takes.background, config.copies, connected)
+    return _Job(config, takes, judgements, network, noise, rehearsal, notes, announce)
+
+
+def _configure(options: Options) -> Config:
+    config = load_config(options.get("config", "default"))
+    if (features := options.get("features")) is not None:
+        if features not in SYSTEMS:
+            raise TrainingError(
+                f"There is no feature system {features!r}. Choose from {', '.join(SYSTEMS)}."
+            )
+        config = msgspec.structs.replace(config, features=(features,))
+    if (sensitivity := options.get("sensitivity")) is not None:
+        config = msgspec.structs.replace(config, sensitivity=sensitivity_percent(sensitivity) / 100)
+    return config
+
+
+def _digest(takes: TakeSet) -> str:
+    digest = hashlib.sha256()
+    for take in takes.takes:
+        digest.update(take.word.encode() + b"\0" + take.samples.tobytes())
+    return digest.hexdigest()[:16]
+
+
+def _choose_features(
+    job: _Job, *, always_measure: bool
+) -> tuple[Selection, Layout, dict[str, list[Moments]]]:
+    config, rehearsal = job.config, job.rehearsal
+    job.announce(1)
+    candidates = [SYSTEMS[name] for name in dict.fromkeys(config.features)]
+    layout = rehearsal.layout(candidates[0], config.dimensions, config.fastest)
+    ruled_out = {
+        system.name: why for system in candidates if (why := _over_budget(job, system, layout))
+    }
+    systems = [system for system in candidates if system.name not in ruled_out]
+    if not systems:
+        name, why = list(ruled_out.items())[-1]
+        raise TrainingError(
+            f"No feature system fits. With {name}, {why}. Use fewer words, or raise the budget in a config."
+        )
+    if len(systems) == 1 and not always_measure:
+        return Selection(systems[0].name, "it is the only choice", ruled_out=ruled_out), layout, {}
+    moments = {
+        system.name: rehearsal.moments(system, layout)
+        for system in systems
+        if system.fixed_matrix is None
+    }
+    job.announce(2)
+    selection = select(rehearsal, systems, moments, config.dimensions)
+    return replace(selection, ruled_out=ruled_out), layout, moments
+
+
+def _over_budget(job: _Job, system: FeatureSystem, layout: Layout) -> str | None:
+    """Asks the core what a model of this shape would cost."""
+    projection = fit_projection(system, job.rehearsal.rate, job.config.dimensions, None)
+    rng, dimensions = np.random.default_rng(SEED), len(projection.matrix)
+    counts = (layout.count, QUIET_COLUMNS, job.config.background)
+    columns, quiet, speech = (quantised(rng.normal(size=(count, dimensions))) for count in counts)
+    model = _assemble(job, projection, _templates(job, layout, columns), Background(quiet, speech))
+    return budget.excess(job.config.budget, model.info, sum(map(len, layout.columns)))
+
+
+def _templates(job: _Job, layout: Layout, columns: Columns) -> list[Template]:
+    rehearsal = job.rehearsal
+    return [
+        Template(
+            word,
+            columns[own],
+            usual_frames=max(
+                round(np.median(layout.take_frames[rehearsal.takes_by_word[word]])), len(own)
+            ),
+            may_pause=len(own) >= 20 or not rehearsal.words[word].isalnum(),
+        )
+        for word, own in enumerate(layout.columns)
+    ]
+
+
+def _assemble(
+    job: _Job, projection: Projection, templates: Sequence[Template], background: Background
+) -> Model:
+    name = projection.system.name
+    matcher = matcher_table(templates, background, calibration.scoring_for(job.config, name))
+    policy = calibration.policy_for(job.config, job.network)
+    notes = job.notes | {"features": name}
+    return Model(
+        model_blob(
+            projection, job.rehearsal.rate, matcher, job.rehearsal.words, job.network, policy, notes
+        )
+    )
