@@ -5,15 +5,13 @@ import signal
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Literal
 
 from .audio_file import STANDARD_INPUT, AudioFile
 from .errors import AudioError
 from .files import PathLike
 from .model import Model
-from .recognizer import Detection, Recognizer
+from .recognizer import Detection, Mode, Recognizer
 
-Mode = Literal["continuous", "push-to-talk", "best"]
 Outcome = tuple[str, Detection | AudioError]
 
 BYTES_A_BATCH = 1 << 20  # enough work to be worth sending to another process
@@ -38,7 +36,7 @@ def recognize_files(
     from multiprocessing import Pool
 
     with Pool(workers, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
-        for batch in pool.imap(partial(_run_batch, model.blob, mode, sensitivity), batches):
+        for batch in pool.imap(partial(_run_batch, model, mode, sensitivity), batches):
             yield from batch
 
 
@@ -70,9 +68,9 @@ def _detections(
 
 
 def _run_batch(
-    blob: bytes, mode: Mode, sensitivity: float | None, paths: Sequence[str]
+    model: Model, mode: Mode, sensitivity: float | None, paths: Sequence[str]
 ) -> list[Outcome]:
-    return list(outcomes(paths, partial(_detections, Model(blob), mode, sensitivity)))
+    return list(outcomes(paths, partial(_detections, model, mode, sensitivity)))
 
 
 def _batches(paths: Sequence[str]) -> list[list[str]]:

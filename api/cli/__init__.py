@@ -13,7 +13,7 @@ import typer
 import sayso
 from sayso.runtime.errors import SaysoError
 
-from . import device, files, live
+from . import device, files, live, making
 from .output import print_line, say
 
 app = typer.Typer(
@@ -23,12 +23,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    live.devices,
-    files.recognize,
-    live.listen,
-    device.export,
-):
+for command in (making.demo, live.devices, live.record, making.train, making.quality):
+    app.command()(command)
+app.command(cls=files.SeveralSnrs)(files.evaluate)
+for command in (files.recognize, live.listen, files.inspect, device.export):
     app.command()(command)
 app.add_typer(device.app, name="device")
 

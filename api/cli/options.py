@@ -1,9 +1,12 @@
 """Arguments that several commands share."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
+
+from sayso.runtime.errors import SaysoError
 
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file written by `sayso train`.")]
 Takes = Annotated[Path, Argument(metavar="DIR", help="A folder with a folder of takes per word.")]
@@ -24,3 +27,16 @@ Sensitivity = Annotated[
     Option(min=0, max=1, metavar="X", help="From 0 (fewest false alarms) to 1 (fewest misses)."),
 ]
 Speaker = Annotated[str | None, Option(metavar="S", help="Use only the takes named S_<rest>.")]
+
+
+def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None]) -> None:
+    """Finds a slip before the long work, and before it can replace one of the user's files."""
+    used = {path.resolve() for path in inputs if path}
+    for path in filter(None, outputs):
+        if path.is_dir():
+            raise SaysoError(f"Cannot write {path}: it is a folder. Give a file's name.")
+        if not path.parent.is_dir():
+            raise SaysoError(f"Cannot write {path}: there is no folder {path.parent}. Create it.")
+        if path.resolve() in used:
+            raise SaysoError(f"{path} is named twice, and would be lost. Choose another name.")
+        used.add(path.resolve())

@@ -75,13 +75,17 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None
         print_line("  ".join(padded).rstrip())
 
 
-def describe(detection: "Detection") -> str:
+def command_text(detection: "Detection") -> str:
     phrase = " ".join(detection.words)
+    return phrase if phrase == detection.command else f"<{detection.command}> {phrase}"
+
+
+def describe(detection: "Detection") -> str:
     if detection.command is None:
         nearest = f"; nearest: {detection.nearest}" if detection.nearest else ""
         what = f"(refused: {REASONS[str(detection.reason)]}{nearest})"
     else:
-        what = phrase if phrase == detection.command else f"{detection.command}: {phrase}"
+        what = command_text(detection)
     figures = f"score {detection.score:.2f}, margin {detection.margin:.2f}"
     return f"{detection.start:7.2f} to {detection.end:6.2f} s  {what}  [{figures}]"
 
@@ -100,21 +104,17 @@ def print_detection(detection: "Detection", as_json: bool, file: str | None = No
 
 @contextmanager
 def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
-    """Gives a callback (step, done, total) that draws a bar for each step at a terminal."""
+    """Gives a callback (step, done, total) that draws a bar at a terminal."""
     if not sys.stderr.isatty():
         yield lambda _step, _done, _total: None
         return
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
     console = Console(stderr=True)
     with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bars:
-        tasks: dict[str, TaskID] = {}
-
-        def advance(step: str, done: int, total: int) -> None:
-            if step not in tasks:
-                tasks[step] = bars.add_task(safe(step))
-            bars.update(tasks[step], completed=done, total=total)
-
-        yield advance
+        bar = bars.add_task("Starting")
+        yield lambda step, done, total: bars.update(
+            bar, description=safe(step), completed=done, total=total
+        )

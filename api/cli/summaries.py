@@ -1,0 +1,117 @@
+"""Models and results as text."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from .output import command_text, print_fields, print_line, print_table, say
+
+if TYPE_CHECKING:
+    from sayso.runtime.model import Model
+    from sayso.trainer.demo import Moment
+    from sayso.trainer.evaluation import Evaluation
+    from sayso.trainer.selection import ConfusablePair, Quality, Selection
+
+MOST_LISTED = 8
+
+
+def model_facts(model: "Model") -> dict[str, object]:
+    info = model.info._asdict()
+    named = {"model_crc": info.pop("crc"), "words": model.words, "rules": model.rules}
+    return {**model.notes, **named, "ids": model.ids, **info}
+
+
+def print_model(model: "Model") -> None:
+    notes = model.notes
+    fields = {
+        "Label": model.label,
+        "Words": f"{len(model.words)}: {', '.join(model.words)}",
+        "Rules": ", ".join(model.rules) if notes.get("grammar") else "",
+        "Features": f"{model.features} at {model.sample_rate} Hz",
+        "Sensitivity": model.info.sensitivity_percent / 100,
+        **device_needs(model),
+        "Checksum": f"{model.info.crc:08x}",
+        "Made by": f"Sayso {notes.get('version')}, format {model.info.format_version}",
+        "Made from": f"config {notes.get('config_hash')}, takes {notes.get('takes_hash')}",
+    }
+    print_fields({name: value for name, value in fields.items() if value != ""})
+
+
+def device_needs(model: "Model") -> dict[str, object]:
+    millions = model.info.instructions_per_second / 1e6
+    return {
+        "Flash": f"{model.info.size:,} bytes",
+        "RAM": f"{model.info.workspace_bytes:,} bytes of workspace",
+        "Work": f"about {millions:.1f} million Cortex-M4 instructions a second",
+    }
+
+
+def choice(selection: "Selection") -> dict[str, object]:
+    fields: dict[str, object] = {"Features": f"{selection.selected}, as {selection.reason}"}
+    if selection.ruled_out:
+        fields["Ruled out"] = "; ".join(f"{n}: {why}" for n, why in selection.ruled_out.items())
+    if pairs := selection.confusable[:3]:
+        fields["Closest"] = ", ".join(f'"{pair.first}" and "{pair.second}"' for pair in pairs)
+    return fields
+
+
+def print_selection(selection: "Selection") -> None:
+    print_fields(choice(replace(selection, confusable=[])))
+    if not selection.systems:
+        return
+    print_line("")
+    print_table(
+        ("System", "Index", "G1", "G2", "G3"),
+        [(name, f"{q.index:.0f} %", *_measures(q)) for name, q in selection.systems.items()],
+    )
+    print_line("")
+    print_table(
+        ("Most easily", "confused", "G1", "G2", "G3"),
+        [(pair.first, pair.second, *_measures(pair)) for pair in selection.confusable],
+    )
+    say(
+        "\nThe index is the share of word pairs that a system parts best. For G1 to G3, less is better."
+    )
+
+
+def _measures(of: "Quality | ConfusablePair") -> list[str]:
+    return [f"{measure:.3f}" for measure in (of.g1, of.g2, of.g3)]
+
+
+def moment_row(moment: "Moment") -> tuple[str, ...]:
+    said = moment.said if moment.is_command else f"{moment.said} (no command)"
+    heard = "; ".join(map(command_text, moment.heard)) or "nothing"
+    return f"{moment.start:4.1f} s", said, heard, "right" if moment.right else "WRONG"
+
+
+def print_evaluation(evaluation: "Evaluation") -> None:
+    levels = ["as recorded" if c.snr is None else f"{c.snr:g} dB" for c in evaluation.conditions]
+    shares = [
+        {
+            "Wrong with --best": (c.wrong, c.takes),
+            "Missed": (c.missed, c.takes),
+            "Taken for another": (c.mistaken, c.takes),
+            "Phrases wrong": (c.phrases_wrong, c.phrases),
+            "Others accepted": (c.others_accepted, c.others),
+        }
+        for c in evaluation.conditions
+    ]
+    shown = [name for name, (_, total) in shares[0].items() if total]
+    print_table(
+        ["Noise", *shown],
+        [
+            [at, *(_share(*row[name]) for name in shown)]
+            for at, row in zip(levels, shares, strict=True)
+        ],
+    )
+    for level, condition in zip(levels, evaluation.conditions, strict=True):
+        for said, heard, times in condition.confusions[:MOST_LISTED]:
+            print_line(f'Confused, {level}: "{said}" heard as "{heard}" × {times}')
+    if evaluation.unknown_words:
+        print_line(f"Not in the model, so to be refused: {', '.join(evaluation.unknown_words)}")
+    if (hourly := evaluation.false_alarms_per_hour) is not None:
+        count, seconds = evaluation.false_alarms, evaluation.background_seconds
+        print_line(f"False alarms: {count} in {seconds:.0f} s of background ({hourly:.1f} an hour)")
+
+
+def _share(count: int, total: int) -> str:
+    return f"{100 * count / total:.1f} % ({count}/{total})"
