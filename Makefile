@@ -51,6 +51,9 @@ benchmarks: peers
 device-benchmarks: $(VENV)/installed test-packages
 	$(BIN)/python -m benchmarks.device --docs $(if $(DATA),--data "$(DATA)")
 
+speed: peers test-packages
+	$(BIN)/python -m benchmarks.speed $(if $(DATA),--data "$(DATA)")
+
 dist: $(VENV)/installed-test
 	$(BIN)/python -m build
 

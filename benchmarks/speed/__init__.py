@@ -1,0 +1,1 @@
+"""Time and memory of each command and Python call: `python -m benchmarks.speed`. Linux only."""

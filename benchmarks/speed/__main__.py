@@ -1,0 +1,49 @@
+"""Times each command and Python call beside the peers. Run it on an idle machine."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import sayso
+from benchmarks.cache import CHECKOUT
+from benchmarks.corpus import Corpus
+from benchmarks.options import add_data_option
+from benchmarks.page import fill_blocks
+from benchmarks.runner import commit, machine
+from benchmarks.speed import live, offline
+from benchmarks.speed.workload import Workload
+from benchmarks.tables import markdown
+
+PAGE = CHECKOUT / "docs" / "speed.md"
+PARTS = {
+    "start": offline.starting,
+    "long-files": offline.long_files,
+    "many-files": offline.many_files,
+    "calls": offline.calls,
+    "training": offline.training,
+    "listening": live.listening,
+    "a-day": live.a_day,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=PARTS, help="these parts, and write no page")
+    add_data_option(parser)
+    options = parser.parse_args()
+
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        work = Workload(Corpus("report", options.data), Path(folder))
+        sayso.train(work.few_takes, features="encoder").save(work.model)
+        for part in options.only or PARTS:
+            for row in PARTS[part](work):
+                print(" | ".join(filter(None, row.cells)), flush=True)
+                rows.append(row.cells)
+    if not options.only:
+        table = markdown(["Work", "Measured", "Target", ""], rows)
+        fill_blocks(PAGE, {"speed": f"{table}\n\nMeasured at commit `{commit()}`; {machine()}."})
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,105 @@
+"""Listening, through sounddevice and a virtual microphone."""
+
+import os
+import pty
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import IO, cast
+
+import numpy as np
+
+import sayso
+from benchmarks.speed.measuring import SAYSO, Row
+from benchmarks.speed.workload import RATE, Workload
+from sayso.runtime.audio import resample, to_int16
+from sayso.runtime.inputs import Input
+from sayso.runtime.microphone import Heard, Microphone
+from tests.virtual_microphone import VirtualMicrophone
+
+CPU_SECONDS = 15
+RELEASES = 8
+
+
+def listening(work: Workload) -> Iterator[Row]:
+    with closing(VirtualMicrophone(48_000, 2)) as microphone:
+        speech = work.recording(CPU_SECONDS / 60)
+        with _listening(work, microphone) as process:
+            started, before = time.perf_counter(), _cpu_seconds(process.pid)
+            microphone.play(speech)
+            share = 100 * (_cpu_seconds(process.pid) - before) / (time.perf_counter() - started)
+        yield Row("`listen` with its meter", f"{share:.1f} % of a core", "2 %", share < 2)
+
+        delays = []
+        with _listening(work, microphone, "--push-to-talk") as process:
+            orders, results = cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout)
+            for clip in work.clips[:RELEASES]:
+                orders.write(b"press\n")
+                microphone.play(clip)
+                released = time.perf_counter()
+                orders.write(b"release\n")
+                if not results.readline():
+                    raise SystemExit("`sayso listen` ended without a result.")
+                delays.append(1000 * (time.perf_counter() - released))
+        measured = f"{np.median(delays):.1f} ms; the worst of {RELEASES}: {max(delays):.1f} ms"
+        yield Row("push-to-talk, from release to result", measured, "50 ms", max(delays) <= 50)
+
+
+@contextmanager
+def _listening(
+    work: Workload, microphone: VirtualMicrophone, *options: str
+) -> Iterator["subprocess.Popen[bytes]"]:
+    ours, theirs = pty.openpty()
+    command = [SAYSO, "listen", str(work.model), "--json", *options]
+    pipe, environment = subprocess.PIPE, microphone.environment
+    with (
+        open(ours, "rb") as terminal,
+        subprocess.Popen(command, 0, None, pipe, pipe, theirs, env=environment) as process,
+    ):
+        os.close(theirs)
+        try:
+            if b"Listening" not in (first := terminal.readline()):
+                raise SystemExit(first.decode())
+            yield process
+        finally:
+            process.kill()
+
+
+def _cpu_seconds(process: int) -> float:
+    user, system = Path(f"/proc/{process}/stat").read_text().split()[13:15]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+class _Replay(Microphone):
+    """A recording over and over, in seconds of 48 kHz stereo, as fast as they are read."""
+
+    def __init__(self, work: Workload) -> None:
+        self.input = Input(0, "replay", "", 48_000, 2, default=False)
+        wide = to_int16(resample(work.stream[: 60 * RATE], RATE, self.input.rate))
+        self._seconds = np.split(np.c_[wide, wide], 60)
+        self._count = 0
+
+    def read(self) -> Heard:
+        self._count += 1
+        return Heard(self._seconds[self._count % 60], (self._count - 1) * self.input.rate)
+
+    def post(self, action: Callable[[], None]) -> None:
+        action()
+
+    def close(self) -> None:
+        pass
+
+
+def a_day(work: Workload) -> Iterator[Row]:
+    recognizer = sayso.Recognizer(sayso.Model.load(work.model), 48_000, near_misses=True)
+    listener = sayso.Listener(_Replay(work), recognizer, lambda level: None)
+    resident = []
+    for hours in (1, 24):
+        while next(listener).end < hours * 3600:
+            pass
+        resident.append(int(Path("/proc/self/statm").read_text().split()[1]))
+    growth = (resident[1] - resident[0]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+    measured = f"{growth:+.2f} MB from hour 1 to hour 24"
+    yield Row("`sayso.listen`'s memory, fed from a recording", measured, "under 1 MB", growth < 1)
