@@ -46,7 +46,7 @@ VARIANTS: dict[str, tuple[str, str, dict[str, object]]] = {
     "no-encoder": (
         "Sayso without the encoder",
         "default",
-        {"features": ("projection", "filterbank", "mfcc", "lfcc", "plp")},
+        {"features": ("projection", "plp", "mfcc", "lfcc", "filterbank")},
     ),
     "tiny": ("Sayso `tiny`", "tiny", {}),
     "paper": ("Sayso `paper`", "paper", {}),
@@ -56,8 +56,8 @@ VARIANTS: dict[str, tuple[str, str, dict[str, object]]] = {
         {"features": ("filterbank",)},
     ),
     "no-copies": ("Sayso without noisy copies", "default", {"copies": 0}),
-    "no-optimisation": ("Sayso without PCA and ΔF", "default", {"optimise": False}),
-    "no-background": ("Sayso without the background model", "default", {"background": False}),
+    "no-optimisation": ("Sayso without PCA and ΔF", "default", {"optimise": "none"}),
+    "no-background": ("Sayso without the background model", "default", {"background": 0}),
 }
 
 
