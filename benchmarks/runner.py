@@ -4,10 +4,12 @@ import bisect
 import functools
 import os
 import platform
+import re
 import subprocess
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import joblib
 
@@ -145,7 +147,7 @@ def run(
         yield from parallel(task(name) for name in plan if name not in timed)
         yield from (_sit(plan[name]) for name in timed)
 
-    results = Results(corpus.split, _commit(), f"{platform.machine()}, {os.cpu_count()} cores")
+    results = Results(corpus.split, commit(), machine())
     for done, (rows, models) in enumerate(outcomes(), 1):
         results.rows += rows
         results.models += models
@@ -155,6 +157,12 @@ def run(
     return results
 
 
-def _commit() -> str:
+def machine() -> str:
+    cpuinfo = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
+    return f"{model[1] if model else platform.machine()}, {os.cpu_count()} logical cores"
+
+
+def commit() -> str:
     command = ["git", "describe", "--always", "--dirty"]
     return subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True).stdout.strip()
