@@ -1,7 +1,8 @@
 """Loading takes from a folder or a mapping, at one rate, each with its word found."""
 
+import hashlib
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
@@ -124,6 +125,14 @@ def _check_length(take: Take, rate: int) -> None:
             f"{take.name}: Its sound lasts {seconds:.2f} s, but a command may last "
             f"{MIN_WORD_SECONDS} to {MAX_WORD_SECONDS} s. Record it once, with quiet either side."
         )
+
+
+def digest(takes: Iterable[Take]) -> str:
+    """What a model records of its takes."""
+    total = hashlib.sha256()
+    for take in takes:
+        total.update(take.word.encode() + b"\0" + take.samples.tobytes())
+    return total.hexdigest()[:16]
 
 
 def is_silent(samples: Samples) -> bool:

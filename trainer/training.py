@@ -1,6 +1,5 @@
 """From takes to a model, in five steps: judge, copy, select, synthesise, calibrate."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -31,7 +30,7 @@ from .projection import Moments, fit_projection
 from .rehearsal import SEED, Rehearsal
 from .selection import Selection, select
 from .systems import SYSTEMS, FeatureSystem, Projection
-from .takes import Source, TakeSet, load_sounds, load_takes
+from .takes import Source, TakeSet, digest, load_sounds, load_takes
 from .templates import Practice, Tuning, mean_columns, tune
 
 Progress = Callable[[str, int, int], None]
@@ -156,7 +155,7 @@ def _prepare(source: Source, options: Options) -> _Job:
         "version": version("sayso"),
         "grammar": grammar is not None,
         "config_hash": config.digest(),
-        "takes_hash": _digest(takes),
+        "takes_hash": digest(takes.takes),
     }
     rehearsal = Rehearsal(sound, noise + takes.background, config.copies, connected)
     return _Job(config, takes, judgements, network, noise, rehearsal, notes, announce)
@@ -173,13 +172,6 @@ def _configure(options: Options) -> Config:
     if (sensitivity := options.get("sensitivity")) is not None:
         config = msgspec.structs.replace(config, sensitivity=sensitivity_percent(sensitivity) / 100)
     return config
-
-
-def _digest(takes: TakeSet) -> str:
-    digest = hashlib.sha256()
-    for take in takes.takes:
-        digest.update(take.word.encode() + b"\0" + take.samples.tobytes())
-    return digest.hexdigest()[:16]
 
 
 def _choose_features(
