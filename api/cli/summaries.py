@@ -69,7 +69,7 @@ def print_selection(selection: "Selection") -> None:
         [(pair.first, pair.second, *_measures(pair)) for pair in selection.confusable],
     )
     say(
-        "\nThe index is the share of word pairs that a system parts best. For G1 to G3, less is better."
+        "\nIndex: the share of word pairs that a system parts best. G1 to G3: less is better."
     )
 
 

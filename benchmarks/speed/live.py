@@ -55,7 +55,7 @@ def _listening(
     command = [SAYSO, "listen", str(work.model), "--json", *options]
     pipe, environment = subprocess.PIPE, microphone.environment
     with (
-        open(ours, "rb") as terminal,
+        os.fdopen(ours, "rb") as terminal,
         subprocess.Popen(command, 0, None, pipe, pipe, theirs, env=environment) as process,
     ):
         os.close(theirs)
