@@ -25,7 +25,9 @@ def test_examples_run(page, tmp_path, model):
     for path in (DEMO / "takes", DEMO / "held_out", DEMO / "flight.flac", GRAMMAR):
         (tmp_path / path.name).symlink_to(path)
     model.save(tmp_path / "cockpit.sayso")
-    soundfile.write(tmp_path / "engine.wav", np.random.default_rng(0).normal(0, 0.1, 80_000), 16_000)
+    soundfile.write(
+        tmp_path / "engine.wav", np.random.default_rng(0).normal(0, 0.1, 80_000), 16_000
+    )
     search_path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     for language, interpreter in (("sh", ["sh", "-e"]), ("python", [sys.executable])):
         script = "\n".join(code for kind, code in EXAMPLES[page] if kind == language)

@@ -68,9 +68,7 @@ def print_selection(selection: "Selection") -> None:
         ("Most easily", "confused", "G1", "G2", "G3"),
         [(pair.first, pair.second, *_measures(pair)) for pair in selection.confusable],
     )
-    say(
-        "\nIndex: the share of word pairs that a system parts best. G1 to G3: less is better."
-    )
+    say("\nIndex: the share of word pairs that a system parts best. G1 to G3: less is better.")
 
 
 def _measures(of: "Quality | ConfusablePair") -> list[str]:
