@@ -184,17 +184,17 @@ def _spoken_by(speaker: str, recordings: dict[str, list[Recording]]) -> dict[str
     }
     if lacking := [word for word, takes in chosen.items() if not takes]:
         raise TrainingError(
-            f"{speaker!r} has no takes of {_some(lacking)}. Record them, or leave out the speaker."
+            f"{speaker!r} has no takes of {some(lacking)}. Record them, or leave out the speaker."
         )
     return chosen
 
 
 def no_such_speaker(speaker: str, speakers: set[str]) -> str:
-    cure = f"Choose from {_some(sorted(speakers))}" if speakers else "Name takes <speaker>_<rest>"
+    cure = f"Choose from {some(sorted(speakers))}" if speakers else "Name takes <speaker>_<rest>"
     return f"No take is by the speaker {speaker!r}. {cure}."
 
 
-def _some(names: list[str]) -> str:
+def some(names: list[str]) -> str:
     return ", ".join(map(repr, names[:10])) + (f" and {len(names) - 10} more" if names[10:] else "")
 
 
@@ -202,7 +202,7 @@ def _check_counts(recordings: dict[str, list[Recording]]) -> None:
     if not recordings:
         raise TrainingError("There are no words. Give at least one, with a take.")
     if empty := [word for word, takes in recordings.items() if not takes]:
-        raise TrainingError(f"There are no takes of {_some(empty)}. Give each word at least one.")
+        raise TrainingError(f"There are no takes of {some(empty)}. Give each word at least one.")
     if len(recordings) > MAX_WORDS:
         raise TrainingError(f"There are {len(recordings)} words. Keep at most {MAX_WORDS}.")
     if (count := sum(map(len, recordings.values()))) > MAX_TAKES:
