@@ -111,7 +111,7 @@ def test_users_text_stays_text_at_a_terminal(demo_takes, flaps, tmp_path):
     clip = shutil.copy(flaps, tmp_path / os.fsdecode(b"\x1b[2J\xff\n.flac"))
     model, ascii_only = tmp_path / "m.sayso", os.environ | {"PYTHONIOENCODING": "ascii"}
     ours, theirs = pty.openpty()
-    with open(ours, "rb", buffering=0) as terminal, open(theirs, "wb") as end:
+    with os.fdopen(ours, "rb", buffering=0) as terminal, os.fdopen(theirs, "wb") as end:
         command = [*SAYSO, "train", tmp_path / "takes", "-o", model, "--label", label]
         with subprocess.Popen(command, stderr=end, env=os.environ | {"TERM": "xterm"}) as process:
             end.close()
@@ -182,7 +182,7 @@ def test_a_mistake_gets_a_message_and_loses_nothing(
 def test_a_closed_pipe_is_one_message(model_path, flaps):
     reader, writer = os.pipe()
     os.close(reader)
-    with open(writer, "wb") as closed:
+    with os.fdopen(writer, "wb") as closed:
         command = [*SAYSO, "recognize", model_path, flaps]
         result = subprocess.run(command, stdout=closed, stderr=subprocess.PIPE, text=True)
     assert result.returncode == 1

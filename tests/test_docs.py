@@ -1,4 +1,4 @@
-"""Runs the manual's `sh` and `python` blocks. Those fenced as `console` need a person or a device."""
+"""Runs the manual's `sh` and `python` blocks. `console` blocks need a person or a device."""
 
 import os
 import re

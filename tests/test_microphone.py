@@ -173,7 +173,7 @@ def test_push_to_talk_gives_one_result_a_press(rig, model_path, clip):
 
 def test_a_terminal_shows_the_level_and_enter_works_the_gate(rig, model_path, clip):
     ours, theirs = pty.openpty()
-    with open(ours, "r+b", buffering=0) as terminal, open(theirs, "wb") as end:
+    with os.fdopen(ours, "r+b", buffering=0) as terminal, os.fdopen(theirs, "wb") as end:
         command = *SAYSO, "listen", model_path, "--push-to-talk"
         listener = rig.start(*command, stdin=end, stderr=end)
         listener.wait_for("Press Enter", terminal)

@@ -119,7 +119,7 @@ class _Session:
             self._prompter.tell("  Nothing was heard: too quiet, or too noisy. Move closer.")
         raise DeviceError(
             f'No speech reached "{self._microphone.input.name}". Check that it is not muted, or '
-            "choose another from `sayso devices`. Finished takes are saved; run this again to go on."
+            "choose another from `sayso devices`. Finished takes are saved."
         )
 
 

@@ -8,7 +8,7 @@ import sayso
 from benchmarks.cache import CHECKOUT
 from benchmarks.corpus import Corpus
 from benchmarks.options import add_data_option
-from benchmarks.page import fill_blocks
+from benchmarks.page import fill_page
 from benchmarks.runner import commit, machine
 from benchmarks.speed import live, offline
 from benchmarks.speed.workload import Workload
@@ -42,7 +42,7 @@ def main() -> None:
                 rows.append(row.cells)
     if not options.only:
         table = markdown(["Work", "Measured", "Target", ""], rows)
-        fill_blocks(PAGE, {"speed": f"{table}\n\nMeasured at commit `{commit()}`; {machine()}."})
+        fill_page(PAGE, {"speed": f"{table}\n\nMeasured at commit `{commit()}`; {machine()}."})
 
 
 if __name__ == "__main__":
