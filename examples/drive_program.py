@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import sayso
 
-ORDERS = {
+ORDERS: dict[tuple[str, ...], str] = {
     ("gear down",): "gear=down",
     ("gear up",): "gear=up",
     ("lights on",): "lights=on",

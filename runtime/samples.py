@@ -27,7 +27,8 @@ def as_float(samples: ArrayLike) -> Samples:
             _check_range(array)
             return array.astype(np.float32, copy=False)
         case "i", 1 | 2:
-            return np.multiply(array, 2.0 ** (1 - 8 * array.itemsize), dtype=np.float32)
+            scaled: Samples = np.multiply(array, 2.0 ** (1 - 8 * array.itemsize), dtype=np.float32)
+            return scaled
         case "u", 1 if array.ndim and not isinstance(samples, bytearray | memoryview):
             return array.astype(np.float32) / np.float32(128) - np.float32(1)
         case "i" | "u", 2 | 4 | 8:

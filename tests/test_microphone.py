@@ -33,7 +33,8 @@ class Program:
         stream, seen = stream or self.process.stderr, b""
         while text.encode() not in seen:
             ready = select.select([stream], [], [], 60)[0]
-            assert ready and (byte := stream.read(1)), f"no {text!r} in {seen.decode()!r}"
+            byte = stream.read(1) if ready else b""
+            assert byte, f"no {text!r} in {seen.decode()!r}"
             seen += byte
         return seen.decode()
 

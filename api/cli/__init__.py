@@ -23,11 +23,16 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (making.demo, live.devices, live.record, making.train, making.quality):
-    app.command()(command)
+app.command()(making.demo)
+app.command()(live.devices)
+app.command()(live.record)
+app.command()(making.train)
+app.command()(making.quality)
 app.command(cls=files.SeveralSnrs)(files.evaluate)
-for command in (files.recognize, live.listen, files.inspect, device.export):
-    app.command()(command)
+app.command()(files.recognize)
+app.command()(live.listen)
+app.command()(files.inspect)
+app.command()(device.export)
 app.add_typer(device.app, name="device")
 
 

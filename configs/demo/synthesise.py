@@ -68,7 +68,7 @@ def engine_noise(count: int, random: np.random.Generator) -> Signal:
     turns = 2 * np.pi * 83 * seconds + 6 * np.sin(0.9 * seconds)
     propeller = sum(np.sin(harmonic * turns) / harmonic for harmonic in range(1, 25))
     noise: Signal = lfilter([1], [1, -0.85], random.normal(size=count)) + propeller
-    return noise / noise.std()
+    return noise / float(noise.std())
 
 
 def record_flight(speaker: Speaker) -> None:
