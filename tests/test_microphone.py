@@ -13,9 +13,9 @@ import numpy as np
 import pytest
 import soundfile
 from support import ROOT, SAYSO, json_lines, require, run_sayso
-from virtual_microphone import VirtualMicrophone
 
 import sayso
+from benchmarks.virtual_microphone import VirtualMicrophone
 from sayso.runtime.audio import resample
 
 WORDS = ["flaps", "gear up"]

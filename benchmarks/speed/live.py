@@ -14,10 +14,10 @@ import numpy as np
 import sayso
 from benchmarks.speed.measuring import SAYSO, Row
 from benchmarks.speed.workload import RATE, Workload
+from benchmarks.virtual_microphone import VirtualMicrophone
 from sayso.runtime.audio import resample, to_int16
 from sayso.runtime.inputs import Input
 from sayso.runtime.microphone import Heard, Microphone
-from tests.virtual_microphone import VirtualMicrophone
 
 CPU_SECONDS = 15
 RELEASES = 8
