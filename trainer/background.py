@@ -11,7 +11,7 @@ from .projection import sum_by_label
 from .shipped import general_speech
 from .systems import Projection
 
-QUIET_COLUMNS = 8
+QUIET_COLUMNS = 24
 MOST_FRAMES = 4000
 
 

@@ -9,10 +9,9 @@ from scipy.sparse import csc_array
 from .shipped import general_speech
 from .systems import FeatureSystem, Matrix, Projection
 
-GENERAL_WITHIN = 0.2
-GENERAL_BETWEEN = 0.5
+GENERAL_WITHIN = 0.1
+GENERAL_BETWEEN = 0.25
 RIDGE = 0.01
-SHARPEN = 0.0
 
 
 @dataclass(frozen=True)
@@ -69,10 +68,5 @@ def fit_projection(
         between = GENERAL_BETWEEN * between + (1 - GENERAL_BETWEEN) * own_between
     within = within + RIDGE * np.diag(np.diag(within)) + 1e-2 * np.eye(len(within))
     whitening = np.linalg.inv(np.linalg.cholesky(within))
-    ratios, directions = np.linalg.eigh(whitening @ between @ whitening.T)
-    ratios, directions = (
-        np.maximum(ratios[::-1][:dimensions], 1e-6),
-        directions[:, ::-1][:, :dimensions],
-    )
-    weights = (ratios / (1 + ratios)) ** SHARPEN
-    return Projection(system, weights[:, None] * directions.T @ whitening, centre)
+    directions = np.linalg.eigh(whitening @ between @ whitening.T)[1][:, ::-1][:, :dimensions]
+    return Projection(system, directions.T @ whitening, centre)

@@ -10,7 +10,7 @@ Floats = NDArray[np.float32]
 
 VARIANCE_SHARE = 0.95
 STEPS = 30
-STEP_SIZE = 0.01
+STEP_SIZE = 0.03
 SWEEPS = 10
 MOST_SWEPT = 12  # components; each costs coordinate descent a pass of its own
 WANTED = 0.15

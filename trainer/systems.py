@@ -49,6 +49,7 @@ class FeatureSystem:
     def inputs(self, observed: Observed, frames: NDArray[np.intp]) -> NDArray[np.float32]:
         """The projection's inputs when it describes these frames."""
         halves = observed.normalised.reshape(-1, 2, BAND_SLOTS)
+        frames = np.minimum(frames, len(halves) - 1 - self.lag)
         parts = [halves[frames + self.lag - ago, half] for ago, half in self.taps]
         if self.encodes and observed.encoded is not None:
             parts.insert(0, observed.encoded[frames + self.lag])

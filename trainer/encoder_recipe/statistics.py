@@ -12,23 +12,23 @@ from ..filterbank import Filterbank, mel_filterbank
 from ..projection import Moments
 from ..systems import SYSTEMS
 from .scenes import FRAMES, SceneMaker
-from .targets import Targets, cluster, nearest
+from .targets import cluster, nearest
 
 SOUND_CLASSES = 256
 BATCHES, SCENES_A_BATCH = 12, 250
 EDGE = 5  # frames at a scene's ends that lack their context
 
 
-def general_statistics(maker: SceneMaker, targets: Targets) -> dict[str, NDArray[np.floating]]:
+def general_statistics(maker: SceneMaker, targets: torch.Tensor) -> dict[str, NDArray[np.floating]]:
     """Through the shipped encoder, so it must be written first."""
-    classes = cluster(targets.vectors[torch.from_numpy(maker.audible)], SOUND_CLASSES)
+    classes = cluster(targets[torch.from_numpy(maker.audible)], SOUND_CLASSES)
     arrays: dict[str, NDArray[np.floating]] = {}
     for rate in (16_000, 8_000):
         batches = [maker.make(SCENES_A_BATCH, float(rate == 8_000)) for _ in range(BATCHES)]
         speaking = np.concatenate([batch.speaking for batch in batches])
         speaking[:, :EDGE] = speaking[:, -EDGE:] = False
         sources = np.concatenate([batch.sources for batch in batches])[speaking]
-        labels = nearest(targets.vectors[torch.from_numpy(sources)], classes).numpy()
+        labels = nearest(targets[torch.from_numpy(sources)], classes).numpy()
         portrait = np.concatenate([scene for batch in batches for scene in batch.portraits])
         bounds = stages.bounds_of([FRAMES] * len(speaking))
         for name, system in SYSTEMS.items():
