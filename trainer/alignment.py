@@ -15,7 +15,7 @@ from .projection import sum_by_label
 FEWEST_COLUMNS = 4
 ROUNDS = 3
 EDGE_SLACK = 5  # frames by which a take's ends may disagree with the other takes'
-SCORING = Scoring(base=32, background_weight=0, dwell_limit=127)
+SCORING = Scoring(base=32, speech_weight=0, dwell_limit=127)
 
 
 @dataclass(frozen=True)

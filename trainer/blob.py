@@ -26,6 +26,7 @@ class Policy:
 
     hypothesis_count: int
     word_cost: int
+    overlap_cost: int
     closed_wait: int
     open_wait: int
     longest_pause: int

@@ -14,7 +14,7 @@ from .matching import Scoring, Template
 def scoring_for(config: Config, system: str) -> Scoring:
     return Scoring(
         base=24,
-        background_weight=64,
+        speech_weight=64,
         quiet_weight=80,
         dwell_limit=round(config.fastest * config.slowest),
     )
@@ -33,6 +33,7 @@ def policy_for(config: Config, network: Network) -> Policy:
     return Policy(
         hypothesis_count=64 if has_phrases(network) else 16,
         word_cost=100,
+        overlap_cost=40,
         closed_wait=4,
         open_wait=min(26, pause),
         longest_pause=pause,

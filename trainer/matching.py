@@ -23,13 +23,11 @@ class Scoring:
     """How a frame's correlation becomes gain; see `sayso_matcher` in matcher.h. All Q7."""
 
     base: int = 0
-    background_weight: int = 64
-    cap: int = 127
-    loss_weight: int = 1
+    speech_weight: int = 64
+    quiet_weight: int = 128
     dwell_limit: int = 5
     linger_cost: int = 2
     pause_cost: int = 2
-    quiet_weight: int = 128
 
 
 @dataclass(frozen=True)
@@ -82,5 +80,5 @@ def matcher_table(templates: Sequence[Template], background: Background, scoring
         len(templates),
     )
     states = np.pad(states, (0, -end % STATE_BLOCK))
-    header = struct.pack("<14H", *shape, *astuple(scoring))
+    header = struct.pack("<12H", *shape, *astuple(scoring))
     return header + tiled(every) + states.astype("<u2").tobytes() + entries

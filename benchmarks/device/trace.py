@@ -24,6 +24,7 @@ STAGE_OF_FILE = {
     "projection": "Projection",
     "plp": "Projection",
     "matcher": "Match",
+    "matcher_arm": "Match",
     **dict.fromkeys(("frame", "recognizer", "lattice", "utterance", "verdict"), "Decision"),
 }
 

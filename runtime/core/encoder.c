@@ -30,7 +30,7 @@ static inline void filter(const uint8_t *restrict taps, uint32_t width, int8_t *
     const uint8_t *middle_taps = &taps[2u * width];
     const uint8_t *present_taps = &taps[4u * width];
     const uint8_t *biases = &taps[6u * width];
-    for (uint32_t i = 0u; i < width; i++) {
+    SAYSO_FOR_EACH(i, width) {
         const int8_t present = saturate_8(shift_rounded(scratch->residual[i], 4u));
         const int32_t sum_q14 = (read_i16(taps, i) * oldest[i]) +
                                 (read_i16(middle_taps, i) * middle[i]) +

@@ -5,49 +5,59 @@
 
 #define QUARTER (SAYSO_FFT_POINTS / 4u)
 
-static inline sayso_complex half_sum(sayso_complex a, sayso_complex b) {
+SAYSO_INLINE sayso_complex half_sum(sayso_complex a, sayso_complex b) {
     const sayso_complex sum = {(int16_t)((a.re + b.re) >> 1), (int16_t)((a.im + b.im) >> 1)};
     return sum;
 }
 
-static inline sayso_complex half_difference(sayso_complex a, sayso_complex b) {
+SAYSO_INLINE sayso_complex half_difference(sayso_complex a, sayso_complex b) {
     const sayso_complex rest = {(int16_t)((a.re - b.re) >> 1), (int16_t)((a.im - b.im) >> 1)};
     return rest;
 }
 
-static inline sayso_complex times_minus_i(sayso_complex a) {
-    const sayso_complex turned = {a.im, (int16_t)-a.re};
-    return turned;
-}
-
-static inline sayso_complex rotate(sayso_complex a, sayso_complex by_q15) {
+SAYSO_INLINE sayso_complex rotate(sayso_complex a, sayso_complex by_q15) {
     const sayso_complex turned = {
         (int16_t)shift_rounded((a.re * by_q15.re) - (a.im * by_q15.im), 15u),
         (int16_t)shift_rounded((a.re * by_q15.im) + (a.im * by_q15.re), 15u)};
     return turned;
 }
 
-static inline void pass(const sayso_complex *in, sayso_complex *out, uint32_t stride) {
+/* The butterflies and the rotations have loops of their own, so that each fits the eight
+ * registers of a Cortex-M0. (a - b) >> 1 equals ((a + b) >> 1) - b. */
+SAYSO_INLINE void butterflies(const sayso_complex *in, sayso_complex *out, uint32_t stride) {
+    for (uint32_t i = 0u; i < stride; i++) {
+        const sayso_complex *from = &in[i];
+        sayso_complex *to = &out[i];
+        const int32_t even_re = (from[0].re + from[2u * QUARTER].re) >> 1;
+        const int32_t even_rest_re = even_re - from[2u * QUARTER].re;
+        const int32_t odd_re = (from[QUARTER].re + from[3u * QUARTER].re) >> 1;
+        const int32_t odd_rest_re = odd_re - from[3u * QUARTER].re;
+        to[0].re = (int16_t)((even_re + odd_re) >> 1);
+        to[2u * stride].re = (int16_t)((even_re - odd_re) >> 1);
+        const int32_t even_im = (from[0].im + from[2u * QUARTER].im) >> 1;
+        const int32_t even_rest_im = even_im - from[2u * QUARTER].im;
+        to[stride].im = (int16_t)((even_rest_im - odd_rest_re) >> 1);
+        to[3u * stride].im = (int16_t)((even_rest_im + odd_rest_re) >> 1);
+        const int32_t odd_im = (from[QUARTER].im + from[3u * QUARTER].im) >> 1;
+        const int32_t odd_rest_im = odd_im - from[3u * QUARTER].im;
+        to[0].im = (int16_t)((even_im + odd_im) >> 1);
+        to[2u * stride].im = (int16_t)((even_im - odd_im) >> 1);
+        to[stride].re = (int16_t)((even_rest_re + odd_rest_im) >> 1);
+        to[3u * stride].re = (int16_t)((even_rest_re - odd_rest_im) >> 1);
+    }
+}
+
+SAYSO_INLINE void pass(const sayso_complex *in, sayso_complex *out, uint32_t stride) {
     for (uint32_t first = 0u; first < QUARTER; first += stride) {
-        for (uint32_t i = first; i < (first + stride); i++) {
-            const sayso_complex even = half_sum(in[i], in[i + (2u * QUARTER)]);
-            const sayso_complex even_rest = half_difference(in[i], in[i + (2u * QUARTER)]);
-            const sayso_complex odd = half_sum(in[i + QUARTER], in[i + (3u * QUARTER)]);
-            const sayso_complex odd_rest =
-                times_minus_i(half_difference(in[i + QUARTER], in[i + (3u * QUARTER)]));
-            sayso_complex second = half_sum(even_rest, odd_rest);
-            sayso_complex third = half_difference(even, odd);
-            sayso_complex fourth = half_difference(even_rest, odd_rest);
-            if (stride < QUARTER) {
-                second = rotate(second, sayso_circle[2u * first]);
-                third = rotate(third, sayso_circle[4u * first]);
-                fourth = rotate(fourth, sayso_circle[6u * first]);
+        butterflies(&in[first], &out[4u * first], stride);
+    }
+    for (uint32_t turn = 1u; (stride < QUARTER) && (turn < 4u); turn++) {
+        for (uint32_t first = 0u; first < QUARTER; first += stride) {
+            const sayso_complex by_q15 = sayso_circle[2u * turn * first];
+            sayso_complex *run = &out[(4u * first) + (turn * stride)];
+            for (uint32_t i = 0u; i < stride; i++) {
+                run[i] = rotate(run[i], by_q15);
             }
-            sayso_complex *to = &out[i + (3u * first)];
-            to[0] = half_sum(even, odd);
-            to[stride] = second;
-            to[2u * stride] = third;
-            to[3u * stride] = fourth;
         }
     }
 }
@@ -65,7 +75,7 @@ void sayso_fft(sayso_complex *points, sayso_complex *spare) {
     pass(spare, points, 64u);
 }
 
-static inline uint32_t squared(int32_t re, int32_t im) {
+SAYSO_INLINE uint32_t squared(int32_t re, int32_t im) {
     return (uint32_t)(re * re) + (uint32_t)(im * im);
 }
 

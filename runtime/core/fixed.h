@@ -6,14 +6,22 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "platform.h"
+
 typedef char arithmetic_shift_required[((-2 >> 1) == -1) ? 1 : -1];
 
-static inline uint32_t read_u16(const uint8_t *bytes, uint32_t index) {
+/* Every 16-bit field of a model is aligned, which lets a Cortex-M0 read it in one load. */
+SAYSO_INLINE uint32_t read_u16(const uint8_t *bytes, uint32_t index) {
+#if defined(__ARMEL__) && defined(__GNUC__)
+    typedef uint16_t __attribute__((may_alias)) field;
+    return ((const field *)(const void *)bytes)[index];
+#else
     const uint8_t *at = &bytes[(size_t)index * 2u];
     return (uint16_t)((uint32_t)at[0] | ((uint32_t)at[1] << 8));
+#endif
 }
 
-static inline int32_t read_i16(const uint8_t *bytes, uint32_t index) {
+SAYSO_INLINE int32_t read_i16(const uint8_t *bytes, uint32_t index) {
     return (int16_t)read_u16(bytes, index);
 }
 
@@ -21,28 +29,39 @@ static inline uint32_t read_u32(const uint8_t *bytes, uint32_t index) {
     return read_u16(bytes, 2u * index) | (read_u16(bytes, (2u * index) + 1u) << 16);
 }
 
-static inline int32_t least(int32_t a, int32_t b) {
+SAYSO_INLINE int32_t least(int32_t a, int32_t b) {
     return (a < b) ? a : b;
 }
 
-static inline int32_t most(int32_t a, int32_t b) {
+SAYSO_INLINE int32_t most(int32_t a, int32_t b) {
     return (a > b) ? a : b;
 }
 
-static inline int32_t clamp(int32_t value, int32_t low, int32_t high) {
+SAYSO_INLINE uint32_t magnitude(int32_t value) {
+    return (uint32_t)((value < 0) ? -value : value);
+}
+
+SAYSO_INLINE int32_t clamp(int32_t value, int32_t low, int32_t high) {
     return least(most(value, low), high);
 }
 
+/* Holds a value to a signed width, which must be a constant. */
+#ifdef SAYSO_ARM_DSP
+#define SATURATE(value, bits) ((int32_t)__builtin_arm_ssat((value), (bits)))
+#else
+#define SATURATE(value, bits) clamp((value), -(1 << ((bits) - 1)), (1 << ((bits) - 1)) - 1)
+#endif
+
 /* Never -128, which the vector kernels cannot negate. */
-static inline int8_t saturate_8(int32_t value) {
-    return (int8_t)clamp(value, -127, 127);
+SAYSO_INLINE int8_t saturate_8(int32_t value) {
+    return (int8_t)most(SATURATE(value, 8), -127);
 }
 
-static inline int16_t saturate_16(int32_t value) {
-    return (int16_t)clamp(value, INT16_MIN, INT16_MAX);
+SAYSO_INLINE int16_t saturate_16(int32_t value) {
+    return (int16_t)SATURATE(value, 16);
 }
 
-static inline int32_t shift_rounded(int32_t value, uint32_t bits) {
+SAYSO_INLINE int32_t shift_rounded(int32_t value, uint32_t bits) {
     return (value + (int32_t)((1u << bits) >> 1)) >> bits;
 }
 

@@ -4,22 +4,6 @@
 
 #include "fixed.h"
 
-#if defined(SAYSO_HOST) && defined(__x86_64__) && defined(__GNUC__) && !defined(SAYSO_PORTABLE)
-#define SAYSO_AVX2 1
-#endif
-
-#if defined(__ARM_FEATURE_DSP) && defined(__thumb2__) && defined(__ARMEL__) &&                     \
-    !defined(SAYSO_PORTABLE) && (defined(__clang__) || (__GNUC__ >= 10))
-#define SAYSO_ARM_DSP 1
-#endif
-
-/* Has the compiler vectorise a plain loop for AVX2 as well, chosen when the library loads. */
-#if defined(SAYSO_AVX2) && defined(__GLIBC__)
-#define SAYSO_VECTORISED __attribute__((target_clones("avx2", "default")))
-#else
-#define SAYSO_VECTORISED
-#endif
-
 #define SAYSO_FFT_POINTS 256u
 
 typedef struct {

@@ -2,28 +2,16 @@
 #include "kernels.h"
 
 #ifdef SAYSO_ARM_DSP
-#include <arm_acle.h>
-
-typedef int16x2_t pair;
-
-static inline pair load(const void *from) {
-    pair both;
-    __builtin_memcpy(&both, from, sizeof(both));
-    return both;
-}
-
-static inline void store(void *to, pair both) {
-    __builtin_memcpy(to, &both, sizeof(both));
-}
+#include "arm.h"
 
 /* The low half of one and the high half of the other. */
-static inline pair join(pair low, pair high) {
-    pair both;
-    __asm__("pkhbt %0, %1, %2" : "=r"(both) : "r"(low), "r"(high));
-    return both;
+SAYSO_INLINE pair mix(pair low, pair high) {
+    pair halves;
+    __asm__("pkhbt %0, %1, %2" : "=r"(halves) : "r"(low), "r"(high));
+    return halves;
 }
 
-static inline pair rotate(pair point, pair by_q15) {
+SAYSO_INLINE pair rotate(pair point, pair by_q15) {
     const int32_t re_q15 = __smlsd(point, by_q15, 1 << 14);
     const uint32_t im_q16 = (uint32_t)__smladx(point, by_q15, 1 << 14) << 1;
     pair turned;
@@ -31,7 +19,7 @@ static inline pair rotate(pair point, pair by_q15) {
     return turned;
 }
 
-__attribute__((always_inline)) static inline void pass(const sayso_complex *in, sayso_complex *out,
+SAYSO_INLINE void pass(const sayso_complex *in, sayso_complex *out,
                                                        uint32_t stride) {
     for (uint32_t first = 0u; first < 64u; first += stride) {
         const pair once = load(&sayso_circle[2u * first]);
@@ -69,8 +57,8 @@ void sayso_real_power(const sayso_complex *points, uint32_t *power) {
     for (uint32_t k = 1u; k <= 128u; k++) {
         const pair sum = __shadd16(load(&points[k]), load(&points[256u - k]));
         const pair difference = __shsub16(load(&points[k]), load(&points[256u - k]));
-        const pair even = join(sum, difference);
-        const pair odd = rotate(join(difference, sum), load(&sayso_circle[k + 128u]));
+        const pair even = mix(sum, difference);
+        const pair odd = rotate(mix(difference, sum), load(&sayso_circle[k + 128u]));
         const pair low = __sadd16(even, odd);
         const pair high = __ssub16(even, odd);
         power[k] = (uint32_t)__smuad(low, low);

@@ -117,7 +117,7 @@ static void hang(sayso_lattice *lattice, const sayso_model *model, sayso_hypothe
         const sayso_hypothesis *before = &lattice->pool[previous];
         const int32_t shared = most(frames_between(start_of(word), before->end), 0);
         /* The extra 1 settles a tie in favour of one long phrase. */
-        word->total += before->total - (shared * model->matcher.cap) - (starts_phrase ? 1 : 0);
+        word->total += before->total - (shared * model->policy.overlap_cost) - (starts_phrase ? 1 : 0);
         word->depth = (uint8_t)(before->depth + 1u);
         word->phrase_words = starts_phrase ? 1u : (uint8_t)(before->phrase_words + 1u);
     }

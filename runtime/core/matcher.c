@@ -26,13 +26,11 @@ void sayso_matcher_read(sayso_reader *reader, sayso_matcher *matcher, uint32_t w
     matcher->state_count = reader_field(reader, 1u, INT16_MAX);
     matcher->template_count = reader_field(reader, 1u, matcher->state_count);
     matcher->base = reader_field(reader, 0u, 127u);
-    matcher->background_weight = reader_field(reader, 0u, 128u);
-    matcher->cap = reader_field(reader, 1u, 127u);
-    matcher->loss_weight = reader_field(reader, 1u, 8u);
+    matcher->speech_weight = reader_field(reader, 0u, 128u);
+    matcher->quiet_weight = reader_field(reader, 0u, 128u);
     matcher->dwell_limit = reader_field(reader, 1u, 127u);
     matcher->linger_cost = reader_field(reader, 1u, 127u);
     matcher->pause_cost = reader_field(reader, 1u, 127u);
-    matcher->quiet_weight = reader_field(reader, 0u, 160u);
     matcher->columns = reader_weights(reader, matcher->column_count, matcher->dimensions);
     read_network(reader, matcher, word_count);
 }
@@ -62,8 +60,8 @@ SAYSO_VECTORISED sayso_offer sayso_correlate(const sayso_matcher *matcher, const
         const size_t rows = (left < SAYSO_CORRELATION_CHUNK) ? left : SAYSO_CORRELATION_CHUNK;
         sayso_dot_rows(&matcher->columns[done * matcher->dimensions], (uint32_t)rows,
                        matcher->dimensions, features, sums);
-        for (size_t row = 0u; row < rows; row++) {
-            correlations[done + row] = (int8_t)clamp(shift_rounded(sums[row], 7u), -128, 127);
+        SAYSO_FOR_EACH(row, rows) {
+            correlations[done + row] = (int8_t)SATURATE(shift_rounded(sums[row], 7u), 8);
         }
     }
     const int32_t quiet = best_of(correlations, 0u, matcher->quiet_count);
@@ -71,13 +69,15 @@ SAYSO_VECTORISED sayso_offer sayso_correlate(const sayso_matcher *matcher, const
     const sayso_offer offer = {
         correlations,
         (int16_t)(matcher->base +
-                  (most(matcher->background_weight * speech, matcher->quiet_weight * quiet) >> 7)),
+                  (most(matcher->speech_weight * speech, matcher->quiet_weight * quiet) >> 7)),
         (int16_t)((quiet >= speech) ? -(int32_t)matcher->pause_cost : SAYSO_DEAD),
         (int16_t)quiet,
         0,
         0};
     return offer;
 }
+
+#ifndef SAYSO_ARM_DSP
 
 static inline uint8_t one_more(uint8_t count) {
     return (count == UINT8_MAX) ? count : (uint8_t)(count + 1u);
@@ -99,8 +99,7 @@ void sayso_pass_tokens(const sayso_matcher *matcher, const sayso_tokens *tokens,
         const uint32_t state = read_u16(matcher->states, slot - 1u);
         const bool first = (state & SAYSO_STATE_FIRST) != 0u;
         const int32_t correlation = offer->correlations[state & SAYSO_COLUMN_MASK];
-        const int32_t lead = correlation - offer->reference;
-        const int32_t gain = least(least(lead, lead * matcher->loss_weight), matcher->cap);
+        const int32_t gain = correlation - offer->reference;
         int32_t stay_gain = (clock[slot].dwell >= matcher->dwell_limit)
                                 ? least(gain, -(int32_t)matcher->linger_cost)
                                 : gain;
@@ -121,3 +120,5 @@ void sayso_pass_tokens(const sayso_matcher *matcher, const sayso_tokens *tokens,
         score[slot] = (int16_t)clamp(most(moved, stayed), SAYSO_DEAD, -SAYSO_DEAD);
     }
 }
+
+#endif

@@ -28,14 +28,12 @@ typedef struct {
     uint16_t background_count; /* quiet and speech */
     uint16_t state_count;
     uint16_t template_count;
-    uint16_t base;              /* the reference is base + background_weight * best background */
-    uint16_t background_weight; /* Q7 */
-    uint16_t cap;               /* on a frame's gain */
-    uint16_t loss_weight;       /* losses count this many times, so half a word cannot pass */
+    uint16_t base;          /* the reference is this, plus the greater of... */
+    uint16_t speech_weight; /* ...the best speech column's correlation times this, Q7... */
+    uint16_t quiet_weight;  /* ...and the best quiet column's times this */
     uint16_t dwell_limit;       /* frames in one column after which staying only loses */
     uint16_t linger_cost;       /* the least it then loses */
     uint16_t pause_cost;        /* all that a quiet frame loses where a pause is allowed */
-    uint16_t quiet_weight;
 } sayso_matcher;
 
 typedef struct {
@@ -61,7 +59,7 @@ typedef struct {
     int16_t rise;  /* taken off all tokens first */
 } sayso_offer;
 
-#define SAYSO_CORRELATION_CHUNK 64u
+#define SAYSO_CORRELATION_CHUNK 128u
 
 void sayso_matcher_read(sayso_reader *reader, sayso_matcher *matcher, uint32_t word_count);
 

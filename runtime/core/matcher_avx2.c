@@ -35,9 +35,7 @@ AVX2 void sayso_pass_tokens_avx2(const sayso_matcher *matcher, const sayso_token
         const __m256i first = _mm256_srai_epi16(states, 15);
         const __m256i may_pause = _mm256_srai_epi16(_mm256_slli_epi16(states, 1), 15);
         const __m256i correlation = correlations_of(states, o.correlations);
-        const __m256i lead = _mm256_sub_epi16(correlation, ALL(o.reference));
-        const __m256i gain = _mm256_min_epi16(
-            _mm256_min_epi16(lead, _mm256_mullo_epi16(lead, ALL(m.loss_weight))), ALL(m.cap));
+        const __m256i gain = _mm256_sub_epi16(correlation, ALL(o.reference));
 
         const __m256i clock = load(&t.clock[slot]);
         const __m256i lingers =

@@ -48,6 +48,7 @@ static bool sections_are_known(const uint8_t *blob, uint32_t known_count) {
 static void read_policy(sayso_reader *reader, sayso_policy *policy) {
     policy->hypothesis_count = reader_field(reader, 8u, 128u);
     policy->word_cost = reader_field(reader, 1u, 4096u);
+    policy->overlap_cost = reader_field(reader, 0u, 255u);
     policy->closed_wait = reader_field(reader, 1u, 100u);
     policy->open_wait = reader_field(reader, 1u, 200u);
     policy->longest_pause = reader_field(reader, 1u, 200u);

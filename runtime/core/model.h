@@ -11,6 +11,7 @@
 typedef struct {
     uint16_t hypothesis_count;
     uint16_t word_cost;     /* off each word's gain, so that one long word beats two short ones */
+    uint16_t overlap_cost;  /* off a chain for each frame that two of its words share */
     uint16_t closed_wait;   /* after a phrase that cannot continue */
     uint16_t open_wait;     /* after one that is complete but could continue */
     uint16_t longest_pause; /* between the words of a phrase */

@@ -61,13 +61,12 @@ static inline uint32_t emphasise(const int16_t *restrict samples, size_t window,
                                  sayso_complex *restrict points) {
     const size_t step = (2u * SAYSO_FFT_POINTS) / window;
     uint32_t sizes = 0u;
-    for (size_t i = 0u; i < window; i++) {
-        const int32_t difference = samples[i + 1u] - samples[i];
-        sizes |= (uint32_t)most(difference, -difference);
+    SAYSO_FOR_EACH(i, window) {
+        sizes |= magnitude(samples[i + 1u] - samples[i]);
     }
     const uint32_t bits = bit_length(sizes);
     const uint32_t shift = (bits + HANN_BITS) - FFT_INPUT_BITS;
-    for (size_t i = 0u; i < (window / 2u); i++) {
+    SAYSO_FOR_EACH(i, window / 2u) {
         points[i].re = windowed(samples, 2u * i, step, shift);
         points[i].im = windowed(samples, (2u * i) + 1u, step, shift);
     }
@@ -78,7 +77,7 @@ static inline uint32_t emphasise(const int16_t *restrict samples, size_t window,
 /* By Parseval's theorem the powers sum to under 2^28, so weights up to 16 cannot overflow. */
 static inline uint32_t band_power(const uint32_t *power, const uint8_t *weights, size_t count) {
     uint32_t sum = 0u;
-    for (size_t i = 0u; i < (count & ~(size_t)7u); i++) {
+    SAYSO_FOR_EACH(i, count) {
         sum += power[i] * weights[i];
     }
     return sum;

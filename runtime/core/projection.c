@@ -23,7 +23,7 @@ static inline void to_unit_length(const int16_t *restrict values, uint32_t count
                                   int8_t *restrict unit) {
     uint32_t sizes = 0u;
     for (uint32_t i = 0u; i < count; i++) {
-        sizes |= (uint32_t)most(values[i], -values[i]);
+        sizes |= magnitude(values[i]);
     }
     /* At 12 bits the squares fit, and the root is still precise. */
     const uint32_t bits = bit_length(sizes);

@@ -1,0 +1,49 @@
+/* Which versions of the hot loops this build uses. -DSAYSO_PORTABLE asks for the plain ones. */
+#ifndef SAYSO_PLATFORM_H
+#define SAYSO_PLATFORM_H
+
+#if defined(SAYSO_HOST) && defined(__x86_64__) && defined(__GNUC__) && !defined(SAYSO_PORTABLE)
+#define SAYSO_AVX2 1
+#endif
+
+#if defined(__ARM_FEATURE_DSP) && defined(__thumb2__) && defined(__ARMEL__) &&                     \
+    !defined(SAYSO_PORTABLE) && (defined(__clang__) || (__GNUC__ >= 10))
+#define SAYSO_ARM_DSP 1
+#endif
+
+/* Has the compiler vectorise a plain loop for AVX2 as well, chosen when the library loads. */
+#if defined(SAYSO_AVX2) && defined(__GLIBC__)
+#define SAYSO_VECTORISED __attribute__((target_clones("avx2", "default")))
+#else
+#define SAYSO_VECTORISED
+#endif
+
+/* A loop over a multiple of 8, as the processor likes it: whole where it can be vectorised, and
+ * in unrolled runs on a Cortex-M, which then spends little on counting. */
+#if defined(__thumb__) && defined(__GNUC__) && (defined(__clang__) || (__GNUC__ >= 8))
+#define SAYSO_FOR_EACH(i, count)                                                                   \
+    for (size_t run = 0u; run < (count); run += 4u)                                                \
+    _Pragma("GCC unroll 4") for (size_t lane = 0u, i = run; lane < 4u; lane++, i++)
+#else
+#define SAYSO_FOR_EACH(i, count) for (size_t i = 0u; i < ((size_t)(count) & ~(size_t)7u); i++)
+#endif
+
+/* Stops the compiler from regrouping a sum into more terms than a Cortex-M0 has registers. */
+#if defined(__thumb__) && defined(__GNUC__)
+#define SAYSO_SETTLE(value) __asm__ volatile("" : "+l"(value))
+#else
+#define SAYSO_SETTLE(value) (void)(value)
+#endif
+
+/* For the small helpers of hot loops, which -Os would otherwise call. */
+#ifdef __GNUC__
+#define SAYSO_INLINE __attribute__((always_inline)) static inline
+#else
+#define SAYSO_INLINE static inline
+#endif
+
+#ifdef __cplusplus
+#define restrict __restrict
+#endif
+
+#endif
