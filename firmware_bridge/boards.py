@@ -12,7 +12,7 @@ from .sources import CORE, FIRMWARE, core_files, loader_files
 COMPILER = "arm-none-eabi-gcc"
 PORTS = FIRMWARE / "boards"
 WARNINGS = ("-std=c99", "-Wall", "-Wextra", "-Wconversion", "-pedantic")
-COMMON_FLAGS = ("-mthumb", "-O2", "-g", "-ffunction-sections", "-fdata-sections", *WARNINGS)
+COMMON_FLAGS = ("-mthumb", "-g", "-ffunction-sections", "-fdata-sections", *WARNINGS)
 LINK_FLAGS = ("-nostartfiles", "-Wl,--gc-sections")
 
 
@@ -24,8 +24,8 @@ class Board:
 
 
 BOARDS = {
-    "cortex-m4": Board("mps2_an386", "mps2-an386", ("-mcpu=cortex-m4",)),
-    "microbit": Board("microbit", "microbit", ("-mcpu=cortex-m0", "-DSAYSO_NO_ENCODER")),
+    "cortex-m4": Board("mps2_an386", "mps2-an386", ("-mcpu=cortex-m4", "-O2")),
+    "microbit": Board("microbit", "microbit", ("-mcpu=cortex-m0", "-Os", "-DSAYSO_NO_ENCODER", "-DSAYSO_NO_PLP")),
 }
 
 

@@ -69,6 +69,12 @@ def test_the_pause_in_a_command_is_kept(pause):
     assert seconds_of(in_room(sound)) == close_to(0.5, 1 + pause)
 
 
+def test_a_loud_word_without_a_clear_pitch_is_kept():
+    rasp = hiss(0.3, -25, low=300, high=3000)
+    sound = np.r_[quiet(0.5), vowel(0.3), quiet(0.3), rasp, quiet(0.5)]
+    assert seconds_of(in_room(sound)) == close_to(0.5, 1.4)
+
+
 def test_a_quiet_word_in_five_seconds_of_room():
     sound = np.r_[quiet(3), SIX * 10 ** (-25 / 20), quiet(1.45)]
     assert seconds_of(in_room(sound, -85)) == close_to(3, 3.55)

@@ -9,13 +9,13 @@ from sayso.runtime import stages
 from sayso.runtime.stages import Bounds, Columns
 
 from .copies import LEAD_IN, Copies, Spoken
-from .matching import Background, Scoring, Template, matcher_table, quantised
+from .matching import plain_table, unit_rows
 from .projection import sum_by_label
+from .sharing import shared_columns
 
 FEWEST_COLUMNS = 4
 ROUNDS = 3
 EDGE_SLACK = 5  # frames by which a take's ends may disagree with the other takes'
-SCORING = Scoring(base=32, speech_weight=0, dwell_limit=127)
 
 
 @dataclass(frozen=True)
@@ -55,16 +55,43 @@ def clips_of(bounds: Bounds, chosen: NDArray[np.intp]) -> tuple[NDArray[np.intp]
 def lay_out(spoken: Spoken, plain: Copies, features: Columns, frames_per_column: float) -> Layout:
     """`plain` holds each take once, and `features` its columns."""
     labels = np.full(len(features), -1, np.intp)
-    columns, first = [], 0
-    for word in range(spoken.words.max() + 1):
-        takes = np.flatnonzero(spoken.words == word)
-        count = max(round(np.median(spoken.frames[takes]) / frames_per_column), FEWEST_COLUMNS)
-        frames, bounds = clips_of(plain.bounds, takes)
+    takes = [np.flatnonzero(spoken.words == word) for word in range(spoken.words.max() + 1)]
+    clips = [clips_of(plain.bounds, own) for own in takes]
+    apart, first = [], 0
+    for own, (frames, bounds) in zip(takes, clips, strict=True):
+        count = max(round(np.median(spoken.frames[own]) / frames_per_column), FEWEST_COLUMNS)
         path = _align_takes(features[frames], plain.progress[frames], bounds, count)
         labels[frames] = np.where(path < 0, -1, path + first)
-        columns.append(first + np.arange(count))
+        apart.append(first + np.arange(count))
         first += count
+
+    means = mean_columns(features, labels, first)
+    columns = shared_columns(apart, means, _chance_distance(features, labels, means, takes))
+    for before, after, (frames, bounds) in zip(apart, columns, clips, strict=True):
+        if after is not before:
+            path = _align(means[after], features[frames], bounds)
+            labels[frames] = np.where(path < 0, -1, after[path])
+    used = np.unique(np.concatenate(columns))
+    labels = np.where(labels < 0, -1, np.searchsorted(used, labels))
+    columns = [np.searchsorted(used, own) for own in columns]
     return Layout(columns, labels, plain.bounds, spoken.frames)
+
+
+def mean_columns(features: Columns, labels: NDArray[np.intp], count: int) -> NDArray[np.float32]:
+    inside = labels >= 0
+    return unit_rows(sum_by_label(features[inside].astype(np.float32), labels[inside], count))
+
+
+def _chance_distance(
+    features: Columns,
+    labels: NDArray[np.intp],
+    means: NDArray[np.float32],
+    takes: list[NDArray[np.intp]],
+) -> float:
+    """How far apart two means of one sound would lie, from how far the takes lie from theirs."""
+    inside = labels >= 0
+    spread = 1 - (unit_rows(features[inside]) * means[labels[inside]]).sum(1).mean()
+    return float(2 * spread / max(np.mean([len(own) for own in takes]) - 1, 0.5))
 
 
 def _align_takes(
@@ -72,10 +99,11 @@ def _align_takes(
 ) -> NDArray[np.intp]:
     """Starts from even parts, then lets the matcher move the joints."""
     path = np.where((progress >= 0) & (progress < 1), progress * count, -1).astype(np.intp)
-    nothing = Background(features[:0], features[:0])
-    rows = features.astype(np.float32)
     for _ in range(ROUNDS if len(bounds) > 2 else 0):
-        means = sum_by_label(rows[path >= 0], path[path >= 0], count)
-        table = matcher_table([Template(0, quantised(means), 1)], nothing, SCORING)
-        path = stages.align(table, features, bounds, LEAD_IN + EDGE_SLACK)[0].astype(np.intp)
+        path = _align(mean_columns(features, path, count), features, bounds)
     return path
+
+
+def _align(means: NDArray[np.float32], features: Columns, bounds: Bounds) -> NDArray[np.intp]:
+    path = stages.align(plain_table(means), features, bounds, LEAD_IN + EDGE_SLACK)[0]
+    return path.astype(np.intp)

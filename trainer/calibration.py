@@ -2,6 +2,10 @@
 
 from dataclasses import replace
 
+import numpy as np
+from sayso.runtime import stages
+from .alignment import clips_of
+from .matching import matcher_table
 from sayso.runtime.recognizer import sensitivity_percent
 from sayso.runtime.stages import FRAMES_PER_SECOND
 
@@ -11,17 +15,26 @@ from .grammar import Network
 from .matching import Scoring, Template
 
 
+SCORING = dict(base=0,quiet_weight=48, best_weight=72)
+SHARE = 0.55
+SHRINK = 0.5
+POLICY = {}
+
 def scoring_for(config: Config, system: str) -> Scoring:
-    return Scoring(
-        base=24,
-        speech_weight=64,
-        quiet_weight=80,
-        dwell_limit=round(config.fastest * config.slowest),
-    )
+    return Scoring(**{"dwell_limit":round(config.fastest * config.slowest)} | SCORING)
 
 
-def with_needs(templates: list[Template]) -> list[Template]:
-    return [replace(each, gain_needed=8 * each.usual_frames) for each in templates]
+def usual_gains(templates, practice, background, scoring):
+    frames, bounds = clips_of(practice.bounds, np.arange(0, len(practice.words), 2))
+    table = matcher_table(templates, background, scoring)
+    gains, words = stages.match(table, practice.features[frames], bounds)["gain"], practice.words[::2]
+    return np.array([np.median(gains[words == word, word]) for word in range(len(templates))])
+
+
+def with_needs(templates: list[Template], gains) -> list[Template]:
+    frames = np.array([template.usual_frames for template in templates])
+    expected = (1-SHRINK) * gains + SHRINK * frames * np.median(gains / frames)
+    return [replace(each, gain_needed=max(round(SHARE * gain), 0)) for each, gain in zip(templates, expected)]
 
 
 def has_phrases(network: Network) -> bool:
@@ -30,7 +43,7 @@ def has_phrases(network: Network) -> bool:
 
 def policy_for(config: Config, network: Network) -> Policy:
     pause = round(config.longest_pause * FRAMES_PER_SECOND)
-    return Policy(
+    return replace(Policy(
         hypothesis_count=64 if has_phrases(network) else 16,
         word_cost=100,
         overlap_cost=40,
@@ -44,4 +57,4 @@ def policy_for(config: Config, network: Network) -> Policy:
         lead_needed=30,
         crowding_cost=150,
         sensitivity_percent=sensitivity_percent(config.sensitivity),
-    )
+    ), **POLICY)

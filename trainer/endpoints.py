@@ -24,6 +24,7 @@ NOTHING = 1e-20  # a power that keeps logarithms finite
 SILENCE_DB = 90  # this far below the peak is padding or a closed gate, not the room
 ROOM_DB = 5.5  # how far the room's own sound strays above its floor
 SYLLABLE_DB = 20  # a syllable is no further than this below the loudest
+SURELY_SPEECH_DB = 10  # and no breath comes this near
 
 # In frames.
 BESIDE = 25  # of room on each side of the word
@@ -189,17 +190,21 @@ def _is_voiced(sound: Samples, rate: int, frame: int) -> bool:
 def _syllables(runs: list[_Run], loudness: Samples, sound: Samples, rate: int) -> _Run:
     """The strongest run, and the loud or voiced ones within a pause of it."""
     strongest = max(runs, key=lambda run: np.sqrt(loudness[run.start : run.stop]).sum())
-    least = loudness[strongest.start : strongest.stop].max() / _ratio(SYLLABLE_DB)
+    peak = loudness[strongest.start : strongest.stop].max()
+    least = peak / _ratio(SYLLABLE_DB)
 
     def belongs(run: _Run, gap: int) -> bool:
-        if len(run) <= CLICK or not 0 <= gap <= PAUSE:
-            return False
         loudest = run.start + int(loudness[run.start : run.stop].argmax())
-        near = gap <= LONG_CLOSURE
-        if loudness[loudest] < (least / 4 if near else least):
+        near, level = gap <= LONG_CLOSURE, loudness[loudest]
+        if not 0 <= gap <= PAUSE or level < (least / 4 if near else least):
             return False
+        if len(run) <= CLICK:
+            return near and level >= least and _is_voiced(sound, rate, loudest)
         brief = len(run) <= 2 * HISS  # a clipped vowel can be too brief to show its pitch
-        return (near and brief and loudness[loudest] >= least) or _is_voiced(sound, rate, loudest)
+        if level >= (least if near and brief else peak / _ratio(SURELY_SPEECH_DB)):
+            return True
+        thirds = (run.start + len(run) // 3, run.stop - len(run) // 3)
+        return any(_is_voiced(sound, rate, frame) for frame in (loudest, *thirds))
 
     start, stop = strongest.start, strongest.stop
     for run in reversed(runs):

@@ -23,8 +23,8 @@ class Scoring:
     """How a frame's correlation becomes gain; see `sayso_matcher` in matcher.h. All Q7."""
 
     base: int = 0
-    speech_weight: int = 64
-    quiet_weight: int = 128
+    quiet_weight: int = 0
+    best_weight: int = 0
     dwell_limit: int = 5
     linger_cost: int = 2
     pause_cost: int = 2
@@ -51,6 +51,13 @@ def unit_rows(rows: NDArray[np.floating]) -> NDArray[np.float32]:
 
 def quantised(rows: NDArray[np.floating]) -> Columns:
     return np.rint(UNIT * unit_rows(rows)).astype(np.int8)
+
+
+def plain_table(columns: NDArray[np.floating]) -> bytes:
+    """For aligning clean speech with one row of columns, at any pace."""
+    template = Template(0, quantised(columns), 1)
+    nothing = Background(template.columns[:0], template.columns[:0])
+    return matcher_table([template], nothing, Scoring(base=32, dwell_limit=127))
 
 
 def matcher_table(templates: Sequence[Template], background: Background, scoring: Scoring) -> bytes:

@@ -16,7 +16,6 @@ from .synthesis import Contest, Entries, Floats
 
 RIVALS = 3
 MOST_SAMPLES = 150  # of a word, for its PCA
-BACKGROUND_LEAD = 0.0
 
 
 @dataclass(frozen=True)
@@ -38,13 +37,6 @@ class Tuning:
     components: list[int]
 
 
-def mean_columns(practice: Practice, count: int) -> Floats:
-    inside = practice.labels >= 0
-    return unit_rows(
-        sum_by_label(practice.features[inside].astype(np.float32), practice.labels[inside], count)
-    )
-
-
 def tune(
     templates: list[Template],
     columns: list[NDArray[np.intp]],
@@ -55,8 +47,12 @@ def tune(
 ) -> tuple[list[Template], Tuning]:
     contest = _contest(templates, practice, background, scoring)
     means = [unit_rows(template.columns) for template in templates]
+    # Columns that words share stay at their means, or they would no longer be shared.
+    uses = np.bincount(np.concatenate(columns))
+    shared = [uses[own, None] > 1 for own in columns]
     bases = [
-        synthesis.principal_basis(_samples(practice, word, own)) for word, own in enumerate(columns)
+        synthesis.principal_basis(np.where(shared[word], means[word], _samples(practice, word, own)))
+        for word, own in enumerate(columns)
     ]
     search = {"gradient": synthesis.descend_gradient, "coordinates": synthesis.descend_coordinates}
     tuned = search[method](bases, contest) if method in search else means
@@ -67,7 +63,8 @@ def tune(
 
     tuning = Tuning(mean_delta_f(means), mean_delta_f(tuned), [len(basis.start) for basis in bases])
     return [
-        replace(old, columns=quantised(new)) for old, new in zip(templates, tuned, strict=True)
+        replace(old, columns=np.where(kept, old.columns, quantised(new)))
+        for old, new, kept in zip(templates, tuned, shared, strict=True)
     ], tuning
 
 
@@ -119,15 +116,14 @@ def _contest(
         samples, places = np.nonzero(entrants == word)
         frames, bounds = clips_of(practice.bounds, samples)
         features = practice.features[frames]
-        path, found = stages.align(
-            matcher_table([template], background, scoring), features, bounds, len(frames)
-        )
+        table = matcher_table([template], background, scoring)
+        path = stages.align(table, features, bounds, len(frames))[0]
         evidence = _column_sums(features, bounds, path, len(template.columns)).reshape(
             len(samples), -1
         )
         evidence /= usual[samples, None]
-        correlations = level[samples] + found["gain"] / Q7 / usual[samples]
+        correlations = level[samples] + matches["gain"][samples, word] / Q7 / usual[samples]
         offsets = correlations - evidence @ unit_rows(template.columns).ravel()
         entries.append(Entries(samples, places, evidence, offsets.astype(np.float32)))
-    fixed = np.repeat(level[:, None] + BACKGROUND_LEAD, entrants.shape[1] + 1, axis=1)
+    fixed = np.repeat(level[:, None], entrants.shape[1] + 1, axis=1)
     return Contest(entries, fixed.astype(np.float32))

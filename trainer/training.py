@@ -19,7 +19,7 @@ from sayso.runtime.samples import Samples
 from sayso.runtime.stages import Columns
 
 from . import budget, calibration
-from .alignment import Layout
+from .alignment import Layout, mean_columns
 from .background import QUIET_COLUMNS, fit_background
 from .blob import model_blob
 from .config import Config, load_config
@@ -31,7 +31,7 @@ from .rehearsal import SEED, Rehearsal
 from .selection import Selection, select
 from .systems import SYSTEMS, FeatureSystem, Projection
 from .takes import Source, TakeSet, digest, load_sounds, load_takes
-from .templates import Practice, Tuning, mean_columns, tune
+from .templates import Practice, Tuning, tune
 
 Progress = Callable[[str, int, int], None]
 STEPS = ("Judging takes", "Making copies", "Selecting features", "Making templates", "Calibrating")
@@ -105,11 +105,11 @@ def run_training(source: Source, **options: Unpack[Options]) -> Training:
         np.random.default_rng(SEED), projection, rehearsal.rate, quiet, config.background
     )
     scoring = calibration.scoring_for(config, system.name)
-    means = _templates(job, layout, quantised(mean_columns(practice, layout.count)))
+    means = _templates(job, layout, quantised(mean_columns(features, practice.labels, layout.count)))
     templates, tuning = tune(means, layout.columns, practice, background, scoring, config.optimise)
 
     job.announce(4)
-    templates = calibration.with_needs(templates)
+    templates = calibration.with_needs(templates, calibration.usual_gains(templates, practice, background, scoring))
     model = _assemble(job, projection, templates, background)
     job.announce(5)
     return Training(model, config, job.takes, job.judgements, selection, templates, tuning)

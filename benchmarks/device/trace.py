@@ -25,7 +25,7 @@ STAGE_OF_FILE = {
     "plp": "Projection",
     "matcher": "Match",
     "matcher_arm": "Match",
-    **dict.fromkeys(("frame", "recognizer", "lattice", "utterance", "verdict"), "Decision"),
+    **dict.fromkeys(("column", "recognizer", "lattice", "utterance", "verdict"), "Decision"),
 }
 
 

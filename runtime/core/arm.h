@@ -34,6 +34,11 @@ SAYSO_INLINE pair choose(pair a, pair b, pair then, pair otherwise) {
     return (pair)__sel((uint32_t)then, (uint32_t)otherwise);
 }
 
+SAYSO_INLINE pair greater_bytes(pair a, pair b) {
+    (void)__ssub8(a, b);
+    return (pair)__sel((uint32_t)a, (uint32_t)b);
+}
+
 /* Chooses as the last `choose` did; no wrapping pair addition may come between. */
 SAYSO_INLINE pair likewise(pair then, pair otherwise) {
     return (pair)__sel((uint32_t)then, (uint32_t)otherwise);

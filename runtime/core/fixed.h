@@ -11,17 +11,17 @@
 typedef char arithmetic_shift_required[((-2 >> 1) == -1) ? 1 : -1];
 
 /* Every 16-bit field of a model is aligned, which lets a Cortex-M0 read it in one load. */
-SAYSO_INLINE uint32_t read_u16(const uint8_t *bytes, uint32_t index) {
+SAYSO_INLINE uint32_t read_u16(const uint8_t *bytes, size_t index) {
 #if defined(__ARMEL__) && defined(__GNUC__)
     typedef uint16_t __attribute__((may_alias)) field;
     return ((const field *)(const void *)bytes)[index];
 #else
-    const uint8_t *at = &bytes[(size_t)index * 2u];
+    const uint8_t *at = &bytes[index * 2u];
     return (uint16_t)((uint32_t)at[0] | ((uint32_t)at[1] << 8));
 #endif
 }
 
-SAYSO_INLINE int32_t read_i16(const uint8_t *bytes, uint32_t index) {
+SAYSO_INLINE int32_t read_i16(const uint8_t *bytes, size_t index) {
     return (int16_t)read_u16(bytes, index);
 }
 

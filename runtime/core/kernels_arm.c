@@ -1,5 +1,5 @@
 /* The kernels for a Cortex-M with the DSP instructions, which work on two 16-bit halves at once. */
-#include "kernels.h"
+#include "layer.h"
 
 #ifdef SAYSO_ARM_DSP
 #include "arm.h"
@@ -80,15 +80,16 @@ void sayso_real_power(const sayso_complex *points, uint32_t *power) {
 
 /* It needs all fourteen registers, so it is written whole. From the stack pointer up lie the
  * prepared inputs, last first; the sums' starting values; the rows left; and `sums`. */
+typedef char inputs_fit_the_stack[((2u * SAYSO_MAX_LAYER_WIDTH) == 448u) ? 1 : -1];
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 __attribute__((naked)) void sayso_dot_rows(const int8_t *matrix, uint32_t rows, uint32_t width,
                                            const int8_t *vector, int32_t *sums) {
     __asm__("push {r4-r11, lr}\n"
             "ldr r10, [sp, #36]\n"
-            "sub sp, #812\n"
-            "strd r1, r10, [sp, #800]\n"
+            "sub sp, #492\n"
+            "strd r1, r10, [sp, #480]\n"
             "add r1, sp, r2, lsl #1\n"
-            "str r1, [sp, #808]\n"
+            "str r1, [sp, #488]\n"
 
             "mov r4, #0\n" /* undoes the 128 that even weights carry */
             "mov r8, #0xFF00FF00\n"
@@ -102,25 +103,25 @@ __attribute__((naked)) void sayso_dot_rows(const int8_t *matrix, uint32_t rows, 
             "cmp sp, r1\n"
             "bne 1b\n"
             "rsb r4, r4, #0\n"
-            ".irp at, 768, 776, 784, 792\n"
+            ".irp at, 448, 456, 464, 472\n"
             "strd r4, r4, [sp, #\\at]\n"
             ".endr\n"
 
-            "2: add r1, sp, #768\n"
+            "2: add r1, sp, #448\n"
             "ldm r1, {r4-r11}\n"
-            "ldr r1, [sp, #808]\n"
+            "ldr r1, [sp, #488]\n"
             "3:\n" TILE TILE "cmp sp, r1\n"
             "bne 3b\n"
             ".irp sum, r4, r5, r6, r7, r8, r9, r10, r11\n"
             "asr \\sum, \\sum, #8\n"
             ".endr\n"
-            "ldrd r2, r3, [sp, #800]\n"
+            "ldrd r2, r3, [sp, #480]\n"
             "stm r3!, {r4-r11}\n"
             "subs r2, #8\n"
-            "strd r2, r3, [sp, #800]\n"
+            "strd r2, r3, [sp, #480]\n"
             "bne 2b\n"
 
-            "add sp, #812\n"
+            "add sp, #492\n"
             "pop {r4-r11, pc}\n");
 }
 

@@ -13,10 +13,10 @@ void sayso_lattice_clear(sayso_lattice *lattice, const sayso_model *model) {
     lattice->best_complete = SAYSO_NONE;
 }
 
-uint8_t sayso_lattice_loudness(const sayso_lattice *lattice, uint32_t first, uint32_t count) {
+uint8_t sayso_lattice_voice(const sayso_lattice *lattice, uint32_t first, uint32_t count) {
     uint32_t sum = 0u;
     for (uint32_t i = 0u; i < count; i++) {
-        sum += lattice->loudness[(first + i) % SAYSO_RING_FRAMES];
+        sum += lattice->voice[(first + i) % SAYSO_RING_FRAMES];
     }
     return (uint8_t)(sum / count);
 }
@@ -106,8 +106,8 @@ static void hang(sayso_lattice *lattice, const sayso_model *model, sayso_hypothe
     if (word->depth == 0u) {
         const uint32_t start = start_of(word);
         note_rivals(lattice, model, word);
-        word->loudness = sayso_lattice_loudness(lattice, start, word->frames);
-        word->loudness_before = sayso_lattice_loudness(lattice, start - LEAD_IN, LEAD_IN - 2u);
+        word->voice = sayso_lattice_voice(lattice, start, word->frames);
+        word->voice_before = sayso_lattice_voice(lattice, start - LEAD_IN, LEAD_IN - 2u);
     }
     word->previous = (uint8_t)previous;
     word->total = word->gain - model->policy.word_cost;

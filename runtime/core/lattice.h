@@ -27,14 +27,14 @@ typedef struct {
     uint8_t children;
     uint8_t depth;        /* words in the chain */
     uint8_t phrase_words; /* of which this phrase's */
-    uint8_t loudness;
-    uint8_t loudness_before;
+    uint8_t voice;
+    uint8_t voice_before;
 } sayso_hypothesis;
 
 typedef struct {
     sayso_hypothesis *pool;
     uint16_t *free_totals; /* a ring: the best chain of any words up to each frame, modulo 2^16 */
-    uint8_t *loudness;     /* a ring */
+    uint8_t *voice;     /* a ring */
     uint32_t now;          /* frames matched; only differences count, so it may wrap */
     uint32_t barrier;      /* a word that starts before this frame... */
     int32_t barrier_gain;  /* ...counts only with more gain than this */
@@ -51,7 +51,7 @@ int32_t sayso_lattice_advance(sayso_lattice *lattice, const sayso_model *model,
                               const sayso_tokens *tokens, bool gated);
 
 /* The mean over `count` frames from `first`. */
-uint8_t sayso_lattice_loudness(const sayso_lattice *lattice, uint32_t first, uint32_t count);
+uint8_t sayso_lattice_voice(const sayso_lattice *lattice, uint32_t first, uint32_t count);
 
 static inline int32_t frames_between(uint32_t earlier, uint32_t later) {
     return (int32_t)(later - earlier);

@@ -6,7 +6,7 @@
 #include "reader.h"
 
 #define SAYSO_MAX_LAYER_ROWS 128u
-#define SAYSO_MAX_LAYER_WIDTH 384u
+#define SAYSO_MAX_LAYER_WIDTH 224u
 
 /* Checks a layer of this shape and returns where it starts. */
 const uint8_t *sayso_layer_read(sayso_reader *reader, uint32_t rows, uint32_t width);

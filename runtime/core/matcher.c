@@ -2,6 +2,10 @@
 
 #include "projection.h"
 
+#ifdef SAYSO_ARM_DSP
+#include "arm.h"
+#endif
+
 static void read_network(sayso_reader *reader, sayso_matcher *matcher, uint32_t word_count) {
     matcher->states = reader->at;
     for (uint32_t i = 0u; i < round_up(matcher->state_count, SAYSO_STATE_BLOCK); i++) {
@@ -23,11 +27,12 @@ void sayso_matcher_read(sayso_reader *reader, sayso_matcher *matcher, uint32_t w
     matcher->column_count = reader_field(reader, 8u, SAYSO_COLUMN_MASK + 1u);
     matcher->background_count = reader_field(reader, 0u, matcher->column_count);
     matcher->quiet_count = reader_field(reader, 0u, matcher->background_count);
+    reader_require(reader, ((matcher->background_count | matcher->quiet_count) % 8u) == 0u);
     matcher->state_count = reader_field(reader, 1u, INT16_MAX);
     matcher->template_count = reader_field(reader, 1u, matcher->state_count);
     matcher->base = reader_field(reader, 0u, 127u);
-    matcher->speech_weight = reader_field(reader, 0u, 128u);
     matcher->quiet_weight = reader_field(reader, 0u, 128u);
+    matcher->best_weight = reader_field(reader, 0u, 128u - (uint32_t)matcher->quiet_weight);
     matcher->dwell_limit = reader_field(reader, 1u, 127u);
     matcher->linger_cost = reader_field(reader, 1u, 127u);
     matcher->pause_cost = reader_field(reader, 1u, 127u);
@@ -44,12 +49,22 @@ void sayso_tokens_clear(const sayso_matcher *matcher, const sayso_tokens *tokens
     }
 }
 
-static inline int32_t best_of(const int8_t *correlations, uint32_t from, uint32_t to) {
-    int32_t best = 0;
-    for (size_t i = from; i < to; i++) {
-        best = most(best, correlations[i]);
+/* Never below 0. Whole groups of eight, as the tables hold them. */
+SAYSO_INLINE int32_t best_of(const int8_t *correlations, uint32_t count) {
+#ifdef SAYSO_ARM_DSP
+    pair four = 0;
+    for (uint32_t i = 0u; i < count; i += 8u) {
+        four = greater_bytes(greater_bytes(four, load(&correlations[i])), load(&correlations[i + 4u]));
+    }
+    four = greater_bytes(four, four >> 16);
+    return greater_bytes(four, four >> 8) & 0xFF;
+#else
+    int8_t best = 0;
+    SAYSO_FOR_EACH(i, count) {
+        best = (correlations[i] > best) ? correlations[i] : best;
     }
     return best;
+#endif
 }
 
 SAYSO_VECTORISED sayso_offer sayso_correlate(const sayso_matcher *matcher, const int8_t *features,
@@ -64,14 +79,17 @@ SAYSO_VECTORISED sayso_offer sayso_correlate(const sayso_matcher *matcher, const
             correlations[done + row] = (int8_t)SATURATE(shift_rounded(sums[row], 7u), 8);
         }
     }
-    const int32_t quiet = best_of(correlations, 0u, matcher->quiet_count);
-    const int32_t speech = best_of(correlations, matcher->quiet_count, matcher->background_count);
+    const int32_t quiet = best_of(correlations, matcher->quiet_count);
+    const int32_t speech = best_of(&correlations[matcher->quiet_count], (uint32_t)matcher->background_count - matcher->quiet_count);
+    const int32_t best = best_of(correlations, matcher->column_count);
+    const int32_t shares = (matcher->quiet_weight * quiet) +
+                           (matcher->best_weight * best);
     const sayso_offer offer = {
         correlations,
-        (int16_t)(matcher->base +
-                  (most(matcher->speech_weight * speech, matcher->quiet_weight * quiet) >> 7)),
+        (int16_t)(matcher->base + shift_rounded(shares, 7u)),
         (int16_t)((quiet >= speech) ? -(int32_t)matcher->pause_cost : SAYSO_DEAD),
         (int16_t)quiet,
+        (int16_t)(best - quiet),
         0,
         0};
     return offer;

@@ -1,8 +1,8 @@
 /* The elastic match: one token for each column of each template, passed on once a frame.
  *
  * A frame earns a token its correlation with the column less a reference, which follows the best
- * background column. So a token's gain says how much better than other speech or noise its word
- * explains the frames since it started. Correlations and gains are Q7.
+ * that noise, other speech and any sound of the vocabulary can do. So a token's gain says how much
+ * better than those its word explains the frames since it started. Correlations and gains are Q7.
  */
 #ifndef SAYSO_MATCHER_H
 #define SAYSO_MATCHER_H
@@ -28,9 +28,9 @@ typedef struct {
     uint16_t background_count; /* quiet and speech */
     uint16_t state_count;
     uint16_t template_count;
-    uint16_t base;          /* the reference is this, plus the greater of... */
-    uint16_t speech_weight; /* ...the best speech column's correlation times this, Q7... */
-    uint16_t quiet_weight;  /* ...and the best quiet column's times this */
+    uint16_t base;         /* the reference is this, plus Q7 shares of the best correlation... */
+    uint16_t quiet_weight; /* ...among the quiet columns... */
+    uint16_t best_weight;  /* ...and among all */
     uint16_t dwell_limit;       /* frames in one column after which staying only loses */
     uint16_t linger_cost;       /* the least it then loses */
     uint16_t pause_cost;        /* all that a quiet frame loses where a pause is allowed */
@@ -55,6 +55,7 @@ typedef struct {
     int16_t reference;
     int16_t pause_gain; /* SAYSO_DEAD unless the frame is quiet */
     int16_t pause_fit;
+    int16_t voice; /* how much better than noise any column fits: the sign of a near voice */
     int16_t entry; /* the score with which a word may start */
     int16_t rise;  /* taken off all tokens first */
 } sayso_offer;

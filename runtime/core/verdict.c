@@ -1,9 +1,9 @@
 #include "verdict.h"
 
 #define SETTLING 2u       /* frames after a word that still hold its echo */
-#define MOST_AFTER 10     /* frames after a word whose loudness counts */
+#define MOST_AFTER 10     /* frames after a word whose voice counts */
 #define NEIGHBOUR_GAP 25  /* a command this near explains the sound beside another */
-#define QUIET_SHARE_Q7 40 /* sound beside a word is harmless up to this share of its loudness */
+#define QUIET_SHARE_Q7 40 /* sound beside a word is harmless up to this share of its voice */
 
 static bool is_off(const sayso_judge *judge, uint32_t name) {
     return (((uint32_t)judge->switched_off[name / 8u] >> (name % 8u)) & 1u) != 0u;
@@ -22,7 +22,7 @@ static int32_t gain_needed(const sayso_model *model, const sayso_hypothesis *wor
 }
 
 static int32_t crowding(const sayso_model *model, const sayso_hypothesis *word, int32_t beside) {
-    const int32_t share_q7 = least((128 * beside) / most(word->loudness, 1), 128);
+    const int32_t share_q7 = least((128 * beside) / most(word->voice, 1), 128);
     return (model->policy.crowding_cost * most(share_q7 - QUIET_SHARE_Q7, 0)) /
            (128 - QUIET_SHARE_Q7);
 }
@@ -30,7 +30,7 @@ static int32_t crowding(const sayso_model *model, const sayso_hypothesis *word, 
 static int32_t crowding_before(const sayso_judge *judge, const sayso_model *model,
                                const sayso_hypothesis *first) {
     const bool explained = frames_between(judge->accepted_end, start_of(first)) < NEIGHBOUR_GAP;
-    return explained ? 0 : crowding(model, first, first->loudness_before);
+    return explained ? 0 : crowding(model, first, first->voice_before);
 }
 
 static int32_t crowding_after(const sayso_judge *judge, const sayso_lattice *lattice,
@@ -45,7 +45,7 @@ static int32_t crowding_after(const sayso_judge *judge, const sayso_lattice *lat
         return 0;
     }
     const uint32_t count = (uint32_t)least(heard, MOST_AFTER);
-    return crowding(model, last, sayso_lattice_loudness(lattice, last->end + SETTLING, count));
+    return crowding(model, last, sayso_lattice_voice(lattice, last->end + SETTLING, count));
 }
 
 static int32_t mean_z_q12(int32_t sum_q7, int32_t frames) {

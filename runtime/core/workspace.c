@@ -42,7 +42,7 @@ uint32_t sayso_lay_out(const sayso_model *model, sayso *recognizer) {
     sayso_hypothesis *pool =
         carve(&memory, model->policy.hypothesis_count * sizeof(sayso_hypothesis));
     uint16_t *free_totals = carve(&memory, SAYSO_RING_FRAMES * sizeof(uint16_t));
-    uint8_t *loudness = carve(&memory, SAYSO_RING_FRAMES);
+    uint8_t *voice = carve(&memory, SAYSO_RING_FRAMES);
     uint8_t *switches = carve(&memory, switch_bytes(model));
     void *scratch = carve(&memory, scratch_bytes(model));
     if (recognizer != NULL) {
@@ -54,7 +54,7 @@ uint32_t sayso_lay_out(const sayso_model *model, sayso *recognizer) {
         recognizer->tokens.clock = clocks;
         recognizer->utterance.lattice.pool = pool;
         recognizer->utterance.lattice.free_totals = free_totals;
-        recognizer->utterance.lattice.loudness = loudness;
+        recognizer->utterance.lattice.voice = voice;
         recognizer->utterance.judge.switched_off = switches;
         recognizer->scratch = scratch;
     }
@@ -109,7 +109,7 @@ void sayso_restart(sayso *recognizer) {
     sayso_tokens_clear(&recognizer->model.matcher, &recognizer->tokens);
     sayso_lattice_clear(lattice, &recognizer->model);
     (void)memset(lattice->free_totals, 0, SAYSO_RING_FRAMES * sizeof(uint16_t));
-    (void)memset(lattice->loudness, 0, SAYSO_RING_FRAMES);
+    (void)memset(lattice->voice, 0, SAYSO_RING_FRAMES);
     lattice->barrier = lattice->now;
     lattice->barrier_gain = 0;
     recognizer->utterance.judge.accepted_end = lattice->now - SAYSO_RING_FRAMES;

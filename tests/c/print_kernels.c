@@ -14,7 +14,7 @@
 #define ALIGNED __attribute__((aligned(4)))
 #define TRIALS 48U
 #define ROWS 24U
-#define WIDTH 384U
+#define WIDTH 224U
 
 /* In turn: anywhere within the limit, at either end of it, at the top, at the bottom. */
 static int32_t draw(uint32_t trial, int32_t limit) {
@@ -32,7 +32,7 @@ static uint32_t try_dot_rows(uint32_t crc, uint32_t trial) {
         matrix[i] = (int8_t)(draw(trial, 127) + (i % 2U == 0 ? 128 : 0));
         vector[i % WIDTH] = (int8_t)draw(trial / 4U, 127);
     }
-    const uint32_t width = trial < 16U ? WIDTH : 8U * (trial - 15U);
+    const uint32_t width = trial < 16U ? WIDTH : 8U + 8U * (trial % (WIDTH / 8U));
     sayso_dot_rows(matrix, 8U + 8U * (trial % 3U), width, vector, sums);
     return sayso_crc32(crc, sums, sizeof sums);
 }

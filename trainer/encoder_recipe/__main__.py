@@ -20,7 +20,7 @@ from .teacher import teacher_frames
 def main(
     data: Annotated[Path, typer.Argument(help="Holds speech/ and noise/train/.")],
     work: Annotated[Path, typer.Argument(help="For decoded audio, targets and checkpoints.")],
-    steps: int = 120_000,
+    steps: int = 64_000,
 ) -> None:
     torch.manual_seed(0)
     torch.set_num_threads(1)  # the network is too small to gain from more

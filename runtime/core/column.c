@@ -2,14 +2,6 @@
 #include "plp.h"
 #include "recognizer.h"
 
-static uint8_t loudness_of(const int8_t *normalised) {
-    uint32_t sum = 0u;
-    for (uint32_t band = 0u; band < SAYSO_BAND_SLOTS; band++) {
-        sum += (uint8_t)normalised[SAYSO_BAND_SLOTS + band];
-    }
-    return (uint8_t)(sum / (SAYSO_BAND_SLOTS / 2u));
-}
-
 static void find_features(sayso *recognizer, sayso_normaliser *normaliser, const int16_t *column,
                           int8_t *features) {
     const sayso_model *model = &recognizer->model;
@@ -40,12 +32,11 @@ void sayso_hear_column(sayso *recognizer, sayso_normaliser *normaliser, const in
         uint32_t alignment;
     } features;
     find_features(recognizer, normaliser, column, features.values);
-    lattice->loudness[lattice->now % SAYSO_RING_FRAMES] =
-        loudness_of(&recognizer->recent[recent_offset(lattice->now - model->projection.lag)]);
 
     int32_t *sums = recognizer->scratch;
     sayso_offer offer = sayso_correlate(&model->matcher, features.values, sums,
                                         (int8_t *)&sums[SAYSO_CORRELATION_CHUNK]);
+    lattice->voice[lattice->now % SAYSO_RING_FRAMES] = (uint8_t)offer.voice;
     offer.rise = recognizer->rise;
     sayso_pass_tokens(&model->matcher, &recognizer->tokens, &offer);
 
