@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from sayso.runtime.stages import BAND_SLOTS, LOG_UNIT, Portrait
 
-from .filterbank import Filterbank, bin_frequencies
+from .filterbank import BIN_HZ, Filterbank
 
 Spectra = NDArray[np.float32]
 Power = NDArray[np.float32]
@@ -91,7 +91,7 @@ def loudness(power: Power, filterbank: Filterbank) -> Power:
 
 def mix(rng: Generator, speech: Power, noise: Power, filterbank: Filterbank) -> Power:
     """Powers add only on average: in a narrow band the two also beat against each other."""
-    width_hz = filterbank.weights.sum(1) * bin_frequencies(filterbank.rate)[1]
+    width_hz = filterbank.weights.sum(1) * BIN_HZ
     spread = np.minimum(np.sqrt(60 / width_hz), 0.9)
     beat = (rng.random(speech.shape, np.float32) * 2 - 1) * spread.astype(np.float32)
     mixed: Power = speech + noise + 2 * beat * np.sqrt(speech) * np.sqrt(noise)

@@ -10,9 +10,14 @@ from .matching import Background, quantised, unit_rows
 from .projection import sum_by_label
 from .shipped import general_speech
 from .systems import Projection
+from .tables import TILE_ROWS
 
-QUIET_COLUMNS = 24
 MOST_FRAMES = 4000
+
+
+def quiet_count(speech_count: int) -> int:
+    """Noise gets about a third as many columns as speech, in whole tiles."""
+    return TILE_ROWS * (1 + speech_count // (3 * TILE_ROWS))
 
 
 def fit_background(
@@ -21,7 +26,7 @@ def fit_background(
     """`quiet` holds feature columns of noise alone."""
     centroids = general_speech(projection.system.name, rate).centroids
     speech = (centroids - projection.centre) @ projection.matrix.T
-    return Background(cluster(rng, quiet, QUIET_COLUMNS), cluster(rng, speech, count))
+    return Background(cluster(rng, quiet, quiet_count(count)), cluster(rng, speech, count))
 
 
 def cluster(rng: Generator, points: NDArray[np.floating] | Columns, count: int) -> Columns:

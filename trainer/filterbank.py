@@ -11,11 +11,11 @@ from sayso.runtime import stages
 from sayso.runtime.audio import to_int16
 from sayso.runtime.stages import BAND_SLOTS, LOG_UNIT, Portrait
 
-BINS = 256
+BIN_HZ = 31.25
 FULL_WEIGHT = 16
 LOWEST_HZ, HIGHEST_HZ = 70.0, 7600.0
 # Puts the rounding noise of 16-bit audio just above a portrait's zero, at either rate.
-HEADROOM = {16_000: -13.0, 8_000: -13.0}
+HEADROOM = -13.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,11 +28,11 @@ class Filterbank:
     @cached_property
     def table(self) -> bytes:
         bands, weights = b"", b""
-        offsets = np.rint(LOG_UNIT * (np.log2(self.gains) + HEADROOM[self.rate])).astype(int)
+        offsets = np.rint(LOG_UNIT * (np.log2(self.gains) + HEADROOM)).astype(int)
         for row, offset in zip(np.rint(self.weights * FULL_WEIGHT), offsets, strict=True):
             used = np.flatnonzero(row)
             count = -(-(used[-1] + 1 - used[0]) // 8) * 8
-            first = min(used[0], BINS - count)
+            first = min(used[0], len(row) - count)
             bands += struct.pack("<HHh", first, count, offset)
             weights += row[first : first + count].astype(np.uint8).tobytes()
         return struct.pack("<HH", self.rate, len(self.centres)) + bands + weights
@@ -41,20 +41,16 @@ class Filterbank:
         return stages.portrait(self.table, to_int16(samples))
 
 
-def bin_frequencies(rate: int) -> NDArray[np.float64]:
-    return np.arange(BINS) * (rate / (2 * BINS))
-
-
 def triangles(edges: NDArray[np.float64], rate: int) -> Filterbank:
     """Bands between every other edge, as far as the rate reaches.
 
     The gains make an 8 kHz portrait match a 16 kHz one, although pre-emphasis differs.
     """
     centres = edges[1:-1][edges[1:-1] < 0.485 * rate]
-    hz = bin_frequencies(rate)
+    hz = np.arange(0, rate / 2, BIN_HZ)
     weights = [np.interp(hz, edges[band : band + 3], [0, 1, 0]) for band in range(len(centres))]
     emphasis = np.sin(np.pi * centres / 16_000) / np.sin(np.pi * centres / rate)
-    return Filterbank(rate, centres, np.array(weights), emphasis**2 * (16_000 / rate))
+    return Filterbank(rate, centres, np.array(weights), (emphasis * 16_000 / rate) ** 2)
 
 
 @cache

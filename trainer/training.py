@@ -20,7 +20,7 @@ from sayso.runtime.stages import Columns
 
 from . import budget, calibration
 from .alignment import Layout, mean_columns
-from .background import QUIET_COLUMNS, fit_background
+from .background import fit_background, quiet_count
 from .blob import model_blob
 from .config import Config, load_config
 from .grammar import Network, compile_grammar, word_list
@@ -206,7 +206,7 @@ def _over_budget(job: _Job, system: FeatureSystem, layout: Layout) -> str | None
     """Asks the core what a model of this shape would cost."""
     projection = fit_projection(system, job.rehearsal.rate, job.config.dimensions, None)
     rng, dimensions = np.random.default_rng(SEED), len(projection.matrix)
-    counts = (layout.count, QUIET_COLUMNS, job.config.background)
+    counts = (layout.count, quiet_count(job.config.background), job.config.background)
     columns, quiet, speech = (quantised(rng.normal(size=(count, dimensions))) for count in counts)
     model = _assemble(job, projection, _templates(job, layout, columns), Background(quiet, speech))
     return budget.excess(job.config.budget, model.info, sum(map(len, layout.columns)))

@@ -144,7 +144,7 @@ def main() -> None:
     commit = tool("git", "-C", CHECKOUT, "rev-parse", "--short", "HEAD").strip()
     version = tool(COMPILER, "-dumpversion").strip()
     blocks = {
-        "run": f"Measured at commit `{commit}`, with {COMPILER} {version} at `-O2`.",
+        "run": f"Measured at commit `{commit}`, with {COMPILER} {version} at `-O2`, and `-Os` on the micro:bit.",
         "budgets": table("", [name for name in columns[0] if name not in STAGES]),
         "stages": table("Instructions a frame", STAGES),
     }

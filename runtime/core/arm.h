@@ -2,9 +2,10 @@
 #ifndef SAYSO_ARM_H
 #define SAYSO_ARM_H
 
-#include <arm_acle.h>
+#include "fixed.h"
 
-#include "platform.h"
+#ifdef SAYSO_ARM_DSP
+#include <arm_acle.h>
 
 typedef int32_t pair;
 
@@ -44,4 +45,5 @@ SAYSO_INLINE pair likewise(pair then, pair otherwise) {
     return (pair)__sel((uint32_t)then, (uint32_t)otherwise);
 }
 
+#endif
 #endif

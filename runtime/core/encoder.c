@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "arm.h"
+
 #define BLOCK_HEADER_BYTES 4u
 #define FILTER_BYTES_PER_CHANNEL 8u /* 16 bits each: three taps in Q10, a bias in Q8 */
 
@@ -24,14 +26,54 @@ void sayso_encoder_read(sayso_reader *reader, sayso_encoder *encoder) {
 
 #ifndef SAYSO_NO_ENCODER
 
-/* The present input takes the oldest one's place. */
+/* Filters each channel along time. The present input takes the oldest one's place. */
+#ifdef SAYSO_ARM_DSP
+
+/* Two channels, with their taps in the halves of a word. */
+SAYSO_INLINE void filter_two(const uint8_t *taps, uint32_t width, int8_t *oldest,
+                             const int8_t *middle, const int16_t *residual, int8_t *rectified) {
+    const pair biases = load(&taps[6u * width]);
+    int32_t low = __smlabb(biases, 64, 512);
+    int32_t high = __smlatb(biases, 64, 512);
+    pair weights = load(taps);
+    low = __smlabb(weights, oldest[0], low);
+    high = __smlatb(weights, oldest[1], high);
+    weights = load(&taps[2u * width]);
+    low = __smlabb(weights, middle[0], low);
+    high = __smlatb(weights, middle[1], high);
+    weights = load(&taps[4u * width]);
+    const int32_t first = SATURATE(shift_rounded(residual[0], 4u), 8);
+    oldest[0] = (int8_t)first;
+    rectified[0] = (int8_t)__builtin_arm_usat(__smlabb(weights, first, low) >> 10, 7);
+    const int32_t second = SATURATE(shift_rounded(residual[1], 4u), 8);
+    oldest[1] = (int8_t)second;
+    rectified[1] = (int8_t)__builtin_arm_usat(__smlatb(weights, second, high) >> 10, 7);
+}
+
+__attribute__((noinline)) static void filter(const uint8_t *taps, uint32_t width, int8_t *oldest,
+                                             const int8_t *middle, sayso_encoder_scratch *scratch) {
+    const int16_t *residual = scratch->residual;
+    int8_t *rectified = scratch->rectified;
+    for (const int8_t *end = &middle[width]; middle != end; middle += 8) {
+        _Pragma("GCC unroll 4") for (uint32_t i = 0u; i < 8u; i += 2u) {
+            filter_two(&taps[2u * i], width, &oldest[i], &middle[i], &residual[i], &rectified[i]);
+        }
+        taps += 16;
+        oldest += 8;
+        residual += 8;
+        rectified += 8;
+    }
+}
+
+#else
+
 static inline void filter(const uint8_t *restrict taps, uint32_t width, int8_t *restrict oldest,
                           const int8_t *restrict middle, sayso_encoder_scratch *restrict scratch) {
     const uint8_t *middle_taps = &taps[2u * width];
     const uint8_t *present_taps = &taps[4u * width];
     const uint8_t *biases = &taps[6u * width];
     SAYSO_FOR_EACH(i, width) {
-        const int8_t present = saturate_8(shift_rounded(scratch->residual[i], 4u));
+        const int8_t present = (int8_t)SATURATE(shift_rounded(scratch->residual[i], 4u), 8);
         const int32_t sum_q14 = (read_i16(taps, i) * oldest[i]) +
                                 (read_i16(middle_taps, i) * middle[i]) +
                                 (read_i16(present_taps, i) * present) + (read_i16(biases, i) * 64);
@@ -39,6 +81,8 @@ static inline void filter(const uint8_t *restrict taps, uint32_t width, int8_t *
         scratch->rectified[i] = (int8_t)clamp(shift_rounded(sum_q14, 10u), 0, 127);
     }
 }
+
+#endif
 
 SAYSO_VECTORISED void sayso_encode(const sayso_encoder *encoder, int8_t *history, uint32_t frame,
                                    const int8_t *normalised, sayso_encoder_scratch *scratch,
@@ -58,7 +102,7 @@ SAYSO_VECTORISED void sayso_encode(const sayso_encoder *encoder, int8_t *history
                                 scratch->rectified, scratch->sums, scratch->residual);
         ring = &ring[2u * dilation * width];
     }
-    for (uint32_t i = 0u; i < width; i++) {
+    SAYSO_FOR_EACH(i, width) {
         encoded[i] = saturate_8(shift_rounded(scratch->residual[i], 4u));
     }
 }

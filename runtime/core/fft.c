@@ -24,8 +24,8 @@ SAYSO_INLINE sayso_complex rotate(sayso_complex a, sayso_complex by_q15) {
 
 /* The butterflies and the rotations have loops of their own, so that each fits the eight
  * registers of a Cortex-M0. (a - b) >> 1 equals ((a + b) >> 1) - b. */
-SAYSO_INLINE void butterflies(const sayso_complex *in, sayso_complex *out, uint32_t stride) {
-    for (uint32_t i = 0u; i < stride; i++) {
+SAYSO_INLINE void butterflies(const sayso_complex *in, sayso_complex *out, uint32_t stride, uint32_t step) {
+    for (uint32_t i = 0u; i < stride; i += step) {
         const sayso_complex *from = &in[i];
         sayso_complex *to = &out[i];
         const int32_t even_re = (from[0].re + from[2u * QUARTER].re) >> 1;
@@ -47,39 +47,40 @@ SAYSO_INLINE void butterflies(const sayso_complex *in, sayso_complex *out, uint3
     }
 }
 
-SAYSO_INLINE void pass(const sayso_complex *in, sayso_complex *out, uint32_t stride) {
+SAYSO_INLINE void pass(const sayso_complex *in, sayso_complex *out, uint32_t stride, uint32_t step) {
     for (uint32_t first = 0u; first < QUARTER; first += stride) {
-        butterflies(&in[first], &out[4u * first], stride);
+        butterflies(&in[first], &out[4u * first], stride, step);
     }
-    for (uint32_t turn = 1u; (stride < QUARTER) && (turn < 4u); turn++) {
+    const uint32_t turn_step = (stride == 1u) ? step : 1u; /* the first pass parts odd from even */
+    for (uint32_t turn = turn_step; (stride < QUARTER) && (turn < 4u); turn += turn_step) {
         for (uint32_t first = 0u; first < QUARTER; first += stride) {
             const sayso_complex by_q15 = sayso_circle[2u * turn * first];
             sayso_complex *run = &out[(4u * first) + (turn * stride)];
-            for (uint32_t i = 0u; i < stride; i++) {
+            for (uint32_t i = 0u; i < stride; i += step) {
                 run[i] = rotate(run[i], by_q15);
             }
         }
     }
 }
 
-void sayso_fft(sayso_complex *points, sayso_complex *spare) {
+void sayso_fft(sayso_complex *points, sayso_complex *spare, uint32_t step) {
 #ifdef SAYSO_AVX2
     if (SAYSO_HAS_AVX2()) {
         sayso_fft_avx2(points, spare);
         return;
     }
 #endif
-    pass(points, spare, 1u);
-    pass(spare, points, 4u);
-    pass(points, spare, 16u);
-    pass(spare, points, 64u);
+    pass(points, spare, 1u, step);
+    pass(spare, points, 4u, step);
+    pass(points, spare, 16u, step);
+    pass(spare, points, 64u, step);
 }
 
 SAYSO_INLINE uint32_t squared(int32_t re, int32_t im) {
     return (uint32_t)(re * re) + (uint32_t)(im * im);
 }
 
-void sayso_real_power(const sayso_complex *points, uint32_t *power) {
+void sayso_real_power(const sayso_complex *points, uint32_t *power, uint32_t step) {
 #ifdef SAYSO_AVX2
     if (SAYSO_HAS_AVX2()) {
         sayso_real_power_avx2(points, power);
@@ -87,7 +88,7 @@ void sayso_real_power(const sayso_complex *points, uint32_t *power) {
     }
 #endif
     power[0] = 0u; /* no band uses DC */
-    for (uint32_t k = 1u; k <= (SAYSO_FFT_POINTS / 2u); k++) {
+    for (uint32_t k = step; k <= (SAYSO_FFT_POINTS / 2u); k += step) {
         const uint32_t mirror = SAYSO_FFT_POINTS - k;
         const sayso_complex conjugate = {points[mirror].re, (int16_t)-points[mirror].im};
         const sayso_complex even = half_sum(points[k], conjugate);

@@ -37,8 +37,9 @@ SAYSO_INLINE int32_t most(int32_t a, int32_t b) {
     return (a > b) ? a : b;
 }
 
+/* One less than the size of a negative value, which takes one instruction instead of three. */
 SAYSO_INLINE uint32_t magnitude(int32_t value) {
-    return (uint32_t)((value < 0) ? -value : value);
+    return (uint32_t)(value ^ (value >> 31));
 }
 
 SAYSO_INLINE int32_t clamp(int32_t value, int32_t low, int32_t high) {

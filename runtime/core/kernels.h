@@ -14,14 +14,15 @@ typedef struct {
 /* exp(-2 pi i k / 512) in Q15. */
 extern const sayso_complex sayso_circle[2u * SAYSO_FFT_POINTS];
 
-/* The DFT divided by 256, in place. Inputs stay within +-2^14; `spare` is as large as `points`. */
-void sayso_fft(sayso_complex *points, sayso_complex *spare);
+/* The DFT divided by 256, in place. Inputs stay within +-2^14; `spare` is as large as `points`.
+ * With a `step` of 2 instead of 1, here and below, only the even bins are wanted. */
+void sayso_fft(sayso_complex *points, sayso_complex *spare, uint32_t step);
 
 /* Power of bins 0 to 255 of the 512 real samples whose even and odd halves went into sayso_fft. */
-void sayso_real_power(const sayso_complex *points, uint32_t *power);
+void sayso_real_power(const sayso_complex *points, uint32_t *power, uint32_t step);
 
 /* sums = matrix * vector. Rows and width are multiples of 8, neither is 0, the width is at most
- * 384, no value is -128, and both are aligned to 4 bytes. The matrix is stored in tiles of 8 rows
+ * 224, no value is -128, and both are aligned to 4 bytes. The matrix is stored in tiles of 8 rows
  * by 4 columns: a row's four bytes together, and the tiles of the same rows together. Weights in
  * even columns are stored unsigned, plus 128, which saves a Cortex-M4 one instruction in four. */
 void sayso_dot_rows(const int8_t *matrix, uint32_t rows, uint32_t width, const int8_t *vector,

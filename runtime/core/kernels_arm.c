@@ -45,16 +45,17 @@ SAYSO_INLINE void pass(const sayso_complex *in, sayso_complex *out,
     }
 }
 
-void sayso_fft(sayso_complex *points, sayso_complex *spare) {
+void sayso_fft(sayso_complex *points, sayso_complex *spare, uint32_t step) {
+    (void)step; /* skipping would cost the loops more than it saves */
     pass(points, spare, 1u);
     pass(spare, points, 4u);
     pass(points, spare, 16u);
     pass(spare, points, 64u);
 }
 
-void sayso_real_power(const sayso_complex *points, uint32_t *power) {
+void sayso_real_power(const sayso_complex *points, uint32_t *power, uint32_t step) {
     power[0] = 0u;
-    for (uint32_t k = 1u; k <= 128u; k++) {
+    for (uint32_t k = step; k <= 128u; k += step) {
         const pair sum = __shadd16(load(&points[k]), load(&points[256u - k]));
         const pair difference = __shsub16(load(&points[k]), load(&points[256u - k]));
         const pair even = mix(sum, difference);

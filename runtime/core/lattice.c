@@ -1,6 +1,7 @@
 #include "lattice.h"
 
 #define ENDS_PER_FRAME 4u
+#define JOINTS_PER_END 3u
 #define LONGEST_WORD 240u /* frames; the rings must also hold what came just before */
 #define LEAD_IN 12u
 #define LONGEST_CHAIN (2u * SAYSO_MAX_PHRASE_WORDS)
@@ -95,64 +96,91 @@ static void insert(sayso_lattice *lattice, const sayso_model *model, const sayso
     }
 }
 
-/* Adds the word after `previous` (or after nothing), if the grammar has an arc from `node`. */
+/* Where a word may join the lattice: after `previous` (or nothing), leading to `node`. */
+typedef struct {
+    int32_t total; /* of the chain before the word */
+    uint16_t node;
+    uint8_t previous;
+} joint;
+
 static void hang(sayso_lattice *lattice, const sayso_model *model, sayso_hypothesis *word,
-                 uint32_t previous, uint32_t node, bool starts_phrase) {
-    word->node = (uint16_t)sayso_grammar_follow(
-        &model->grammar, node, template_word(&model->matcher, word->template_index));
-    if (word->node == SAYSO_NO_NODE) {
-        return;
-    }
+                 const joint *at, bool starts_phrase) {
     if (word->depth == 0u) {
         const uint32_t start = start_of(word);
         note_rivals(lattice, model, word);
-        word->voice = sayso_lattice_voice(lattice, start, word->frames);
         word->voice_before = sayso_lattice_voice(lattice, start - LEAD_IN, LEAD_IN - 2u);
+        word->voice = sayso_lattice_voice(lattice, start, word->frames);
     }
-    word->previous = (uint8_t)previous;
-    word->total = word->gain - model->policy.word_cost;
+    word->node = at->node;
+    word->previous = at->previous;
+    word->total = (at->total + word->gain) - model->policy.word_cost;
     word->depth = 1u;
     word->phrase_words = 1u;
-    if (previous != SAYSO_NONE) {
-        const sayso_hypothesis *before = &lattice->pool[previous];
-        const int32_t shared = most(frames_between(start_of(word), before->end), 0);
-        /* The extra 1 settles a tie in favour of one long phrase. */
-        word->total += before->total - (shared * model->policy.overlap_cost) - (starts_phrase ? 1 : 0);
+    if (at->previous != SAYSO_NONE) {
+        const sayso_hypothesis *before = &lattice->pool[at->previous];
+        if (before->end == word->end) {
+            return; /* it has just lost its slot to a better one */
+        }
         word->depth = (uint8_t)(before->depth + 1u);
         word->phrase_words = starts_phrase ? 1u : (uint8_t)(before->phrase_words + 1u);
     }
     insert(lattice, model, word);
 }
 
-static bool can_precede(const sayso_hypothesis *before, const sayso_hypothesis *word) {
-    return (before->frames != 0u) && (before->end != word->end) &&
-           (before->depth < LONGEST_CHAIN) &&
-           (frames_between(before->end, start_of(word)) >= -SAYSO_OVERLAP);
+/* Keeps the best few joints, best first, and only the best to each node. */
+static void rank(joint *best, joint found) {
+    joint held = found;
+    for (uint32_t place = 0u; place < JOINTS_PER_END; place++) {
+        const joint other = best[place];
+        if (held.total > other.total) {
+            best[place] = held;
+            held = other;
+        }
+        if (other.node == found.node) {
+            break;
+        }
+    }
 }
 
 static void hang_everywhere(sayso_lattice *lattice, const sayso_model *model,
                             sayso_hypothesis *word, bool gated) {
-    uint32_t finished = SAYSO_NONE;
-    int32_t finished_total = 0;
+    const sayso_grammar *grammar = &model->grammar;
+    const uint32_t name = template_word(&model->matcher, word->template_index);
+    joint fresh = {0, (uint16_t)sayso_grammar_follow(grammar, 0u, name), SAYSO_NONE};
+    joint best[JOINTS_PER_END];
+    for (uint32_t place = 0u; place < JOINTS_PER_END; place++) {
+        best[place] = (joint){INT32_MIN, SAYSO_NO_NODE, SAYSO_NONE};
+    }
     for (uint32_t slot = 0u; slot < model->policy.hypothesis_count; slot++) {
         const sayso_hypothesis *before = &lattice->pool[slot];
-        if (can_precede(before, word)) {
-            const int32_t pause = frames_between(before->end, start_of(word));
-            if ((before->phrase_words < (uint32_t)SAYSO_MAX_PHRASE_WORDS) &&
+        const int32_t pause = frames_between(before->end, start_of(word));
+        if ((before->frames != 0u) && (before->end != word->end) &&
+            (before->depth < LONGEST_CHAIN) && (pause >= -SAYSO_OVERLAP)) {
+            joint found = {before->total + (least(pause, 0) * model->policy.overlap_cost),
+                           SAYSO_NO_NODE, (uint8_t)slot};
+            /* The 1 settles a tie in favour of one long phrase. */
+            if (!gated && ((found.total - 1) > fresh.total) &&
+                node_completes(grammar, before->node)) {
+                fresh.total = found.total - 1;
+                fresh.previous = found.previous;
+            }
+            if ((found.total > best[JOINTS_PER_END - 1u].total) &&
+                (before->phrase_words < (uint32_t)SAYSO_MAX_PHRASE_WORDS) &&
                 (pause <= (int32_t)model->policy.longest_pause)) {
-                hang(lattice, model, word, slot, before->node, false);
+                found.node = (uint16_t)sayso_grammar_follow(grammar, before->node, name);
+            }
+            if (found.node != SAYSO_NO_NODE) {
+                rank(best, found);
             }
         }
     }
-    for (uint32_t slot = 0u; !gated && (slot < model->policy.hypothesis_count); slot++) {
-        const sayso_hypothesis *before = &lattice->pool[slot];
-        if (can_precede(before, word) && (before->total > finished_total) &&
-            node_completes(&model->grammar, before->node)) {
-            finished = slot;
-            finished_total = before->total;
-        }
+    for (uint32_t place = 0u; (place < JOINTS_PER_END) && (best[place].node != SAYSO_NO_NODE);
+         place++) {
+        hang(lattice, model, word, &best[place], false);
     }
-    hang(lattice, model, word, finished, 0u, true);
+    if (fresh.node != SAYSO_NO_NODE) {
+        hang(lattice, model, word, &fresh, true);
+    }
 }
 
 typedef struct {

@@ -1,10 +1,7 @@
 #include "matcher.h"
 
-#include "projection.h"
-
-#ifdef SAYSO_ARM_DSP
 #include "arm.h"
-#endif
+#include "projection.h"
 
 static void read_network(sayso_reader *reader, sayso_matcher *matcher, uint32_t word_count) {
     matcher->states = reader->at;

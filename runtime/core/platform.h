@@ -11,6 +11,10 @@
 #define SAYSO_ARM_DSP 1
 #endif
 
+#if defined(__ARM_ARCH_6M__) && defined(__ARMEL__) && defined(__GNUC__) && !defined(SAYSO_PORTABLE)
+#define SAYSO_ARM_BASELINE 1
+#endif
+
 /* Has the compiler vectorise a plain loop for AVX2 as well, chosen when the library loads. */
 #if defined(SAYSO_AVX2) && defined(__GLIBC__)
 #define SAYSO_VECTORISED __attribute__((target_clones("avx2", "default")))
@@ -21,18 +25,16 @@
 /* A loop over a multiple of 8, as the processor likes it: whole where it can be vectorised, and
  * in unrolled runs on a Cortex-M, which then spends little on counting. */
 #if defined(__thumb__) && defined(__GNUC__) && (defined(__clang__) || (__GNUC__ >= 8))
+#ifdef __OPTIMIZE_SIZE__
+#define SAYSO_RUN 4u
+#else
+#define SAYSO_RUN 8u
+#endif
 #define SAYSO_FOR_EACH(i, count)                                                                   \
-    for (size_t run = 0u; run < (count); run += 4u)                                                \
-    _Pragma("GCC unroll 4") for (size_t lane = 0u, i = run; lane < 4u; lane++, i++)
+    for (size_t run = 0u; run < (count); run += SAYSO_RUN)                                                \
+    _Pragma("GCC unroll 8") for (size_t lane = 0u, i = run; lane < SAYSO_RUN; lane++, i++)
 #else
 #define SAYSO_FOR_EACH(i, count) for (size_t i = 0u; i < ((size_t)(count) & ~(size_t)7u); i++)
-#endif
-
-/* Stops the compiler from regrouping a sum into more terms than a Cortex-M0 has registers. */
-#if defined(__thumb__) && defined(__GNUC__)
-#define SAYSO_SETTLE(value) __asm__ volatile("" : "+l"(value))
-#else
-#define SAYSO_SETTLE(value) (void)(value)
 #endif
 
 /* For the small helpers of hot loops, which -Os would otherwise call. */

@@ -13,10 +13,11 @@ void sayso_filterbank_read(sayso_reader *reader, sayso_filterbank *filterbank) {
     filterbank->window = (filterbank->sample_rate == 8000u) ? 256u : 512u;
     filterbank->band_count = reader_field(reader, 1u, SAYSO_BAND_SLOTS);
     filterbank->bands = reader->at;
+    const uint32_t bins = filterbank->window / 2u;
     uint32_t weight_count = 0u;
     for (uint32_t band = 0u; band < filterbank->band_count; band++) {
-        const uint32_t first = reader_field(reader, 0u, SAYSO_FFT_POINTS);
-        const uint32_t count = reader_field(reader, 0u, SAYSO_FFT_POINTS - first);
+        const uint32_t first = reader_field(reader, 0u, bins);
+        const uint32_t count = reader_field(reader, 0u, bins - first);
         reader_require(reader, (count % 8u) == 0u);
         (void)reader_take(reader, 2u);
         weight_count += count;
@@ -50,7 +51,7 @@ void sayso_framer_hold(sayso_framer *framer, const sayso_filterbank *filterbank)
     hold(framer, last, filterbank->window + 1u);
 }
 
-static inline int16_t windowed(const int16_t *samples, size_t at, size_t step, uint32_t shift) {
+SAYSO_INLINE int16_t windowed(const int16_t *samples, size_t at, size_t step, uint32_t shift) {
     const int32_t hann_q14 = (32768 - sayso_circle[at * step].re) >> 2;
     return (int16_t)shift_rounded((samples[at + 1u] - samples[at]) * hann_q14, shift);
 }
@@ -88,8 +89,15 @@ SAYSO_VECTORISED static void measure(const int16_t *samples, const sayso_filterb
     /* Constant sizes let the compiler specialise both. */
     const uint32_t bits = (filterbank->window == 256u) ? emphasise(samples, 256u, scratch->points)
                                                        : emphasise(samples, 512u, scratch->points);
-    sayso_fft(scratch->points, scratch->second.spare);
-    sayso_real_power(scratch->points, scratch->second.power);
+    /* Bins are 31.25 Hz apart at either rate, so a half-filled transform needs every other one. */
+    const uint32_t step = (filterbank->window == 256u) ? 2u : 1u;
+    sayso_fft(scratch->points, scratch->second.spare, step);
+    sayso_real_power(scratch->points, scratch->second.power, step);
+    if (step == 2u) {
+        SAYSO_FOR_EACH(bin, SAYSO_FFT_POINTS / 2u) {
+            scratch->second.power[bin] = scratch->second.power[2u * bin];
+        }
+    }
     (void)memset(column, 0, SAYSO_BAND_SLOTS * sizeof(*column));
     const uint8_t *weights = filterbank->weights;
     for (uint32_t band = 0u; band < filterbank->band_count; band++) {

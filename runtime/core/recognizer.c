@@ -3,12 +3,26 @@
 
 #include <string.h>
 
+#include "arm.h"
+
 #define PRE_ROLL_FRAMES 15u
 
 SAYSO_VECTORISED static void meter(sayso_level *level, const int16_t *samples, size_t count) {
     int16_t lowest = 0;
     int16_t highest = 0;
-    for (size_t i = 0u; i < count; i++) {
+    size_t done = 0u;
+#ifdef SAYSO_ARM_DSP
+    pair lows = 0;
+    pair highs = 0;
+    _Pragma("GCC unroll 4") for (; (done + 1u) < count; done += 2u) {
+        const pair two = load(&samples[done]);
+        lows = choose(two, lows, lows, two);
+        highs = choose(two, highs, two, highs);
+    }
+    lowest = (int16_t)least((int16_t)lows, lows >> 16);
+    highest = (int16_t)most((int16_t)highs, highs >> 16);
+#endif
+    for (size_t i = done; i < count; i++) {
         lowest = (samples[i] < lowest) ? samples[i] : lowest;
         highest = (samples[i] > highest) ? samples[i] : highest;
     }

@@ -44,8 +44,8 @@ static uint32_t try_fft(uint32_t crc, uint32_t trial) {
         points[i].re = (int16_t)draw(trial, 1 << 14);
         points[i].im = (int16_t)draw(trial / 4U, 1 << 14);
     }
-    sayso_fft(points, spare);
-    sayso_real_power(points, power);
+    sayso_fft(points, spare, 1U);
+    sayso_real_power(points, power, 1U);
     return sayso_crc32(sayso_crc32(crc, points, sizeof points), power, sizeof power);
 }
 

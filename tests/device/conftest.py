@@ -41,6 +41,11 @@ def plp_model_path(trained):
 
 
 @pytest.fixture(scope="session")
+def mfcc_model_path(trained):
+    return trained("tiny-mfcc", config="tiny", features="mfcc")
+
+
+@pytest.fixture(scope="session")
 def encoder_model_path(trained):
     return trained("encoder", features="encoder")
 

@@ -29,8 +29,8 @@ def powerpc(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def plp_model(plp_model_path):
-    return sayso.Model.load(plp_model_path)
+def mfcc_model(mfcc_model_path):
+    return sayso.Model.load(mfcc_model_path)
 
 
 def loaded(emulator, model):
@@ -57,7 +57,8 @@ def on_request(number, action):
         ("cortex-m4", "grammar_model_path", 0, 5),
         ("cortex-m4", "paper_model_path", 1, 0),
         ("microbit", "tiny_model_path", 10, 3),
-        ("microbit", "plp_model_path", 1, 0),
+        ("cortex-m4", "plp_model_path", 1, 0),
+        ("microbit", "mfcc_model_path", 1, 0),
     ],
 )
 def test_every_processor_gives_the_same_events(
@@ -155,7 +156,7 @@ def test_boot_text_a_reset_on_open_and_doubled_frames_change_nothing(emulate, ti
         assert device.load(tiny_model).model_crc == tiny_model.info.crc
 
 
-def test_an_upload_starts_again_after_a_reset(emulate, tiny_model, plp_model):
+def test_an_upload_starts_again_after_a_reset(emulate, tiny_model, mfcc_model):
     emulator = loaded(emulate("microbit"), tiny_model)
 
     def reset(request):
@@ -163,12 +164,12 @@ def test_an_upload_starts_again_after_a_reset(emulate, tiny_model, plp_model):
         return request
 
     with cable(emulator, on_request(6, reset)) as port, Device(port) as device:
-        assert device.load(plp_model).model_crc == plp_model.info.crc
+        assert device.load(mfcc_model).model_crc == mfcc_model.info.crc
 
 
 @pytest.mark.parametrize("diagnosis", ["was lost", "stopped answering"])
 def test_a_pulled_cable_leaves_the_old_model(
-    monkeypatch, emulate, tiny_model, plp_model, diagnosis
+    monkeypatch, emulate, tiny_model, mfcc_model, diagnosis
 ):
     emulator = loaded(emulate("microbit"), tiny_model)
     counter = itertools.count()
@@ -181,14 +182,14 @@ def test_a_pulled_cable_leaves_the_old_model(
 
     with cable(emulator, pull) as port, Device(port) as device:  # noqa: SIM117
         with pytest.raises(DeviceError, match=diagnosis):
-            device.load(plp_model)
+            device.load(mfcc_model)
     monkeypatch.undo()
     assert crc_held_by(emulator) == tiny_model.info.crc
 
 
 @pytest.mark.parametrize("board", ["microbit", "cortex-m4"])
 def test_a_power_cut_leaves_the_old_model_or_the_new(
-    emulate, tmp_path, tiny_model, plp_model, board
+    emulate, tmp_path, tiny_model, mfcc_model, board
 ):
     """A dump of flash stands for a cut. tests/c/test_power_cuts.c cuts every operation."""
     emulator = loaded(emulate(board), tiny_model)
@@ -199,10 +200,10 @@ def test_a_power_cut_leaves_the_old_model_or_the_new(
         return data
 
     with cable(emulator, dump_flash) as port, Device(port) as device:
-        device.load(plp_model)
+        device.load(mfcc_model)
     commit = next(i for i, (frame, _) in enumerate(dumps) if frame and frame.type == Request.COMMIT)
     for moment in (2, commit // 2, commit, len(dumps) - 1):
         image = tmp_path / f"flash-{moment}.bin"
         image.write_bytes(dumps[moment][1])
-        survivor = tiny_model if moment <= commit else plp_model
+        survivor = tiny_model if moment <= commit else mfcc_model
         assert crc_held_by(emulate(board, image)) == survivor.info.crc

@@ -38,7 +38,7 @@ def program(tmp_path_factory):
         # Tracing the comparisons of the signal processing would slow the fuzzers tenfold.
         parts = objects(*flags, *["-fno-sanitize-coverage=trace-cmp"] * len(flags))
         path = tmp_path_factory.mktemp(name) / name
-        run(*SANITISED, *flags, *INCLUDES, C_TESTS / f"{name}.c", *parts, "-o", path)
+        run(*SANITISED, *flags, *INCLUDES, C_TESTS / f"{name}.c", *parts, "-lm", "-o", path)
         return path
 
     return link
@@ -47,6 +47,10 @@ def program(tmp_path_factory):
 @pytest.fixture
 def every_kind_of_model(encoder_model_path, grammar_model_path, tiny_model_path, plp_model_path):
     return [encoder_model_path, grammar_model_path, tiny_model_path, plp_model_path]
+
+
+def test_logarithm_root_and_fisher_z(program):
+    run(program("test_fixed"))
 
 
 def test_the_core(program, every_kind_of_model, raw_flight):
