@@ -1,18 +1,19 @@
 """Columns that stand for everything but the commands: noise, and other speech."""
 
 import numpy as np
-from numpy.random import Generator
 from numpy.typing import NDArray
 
 from sayso.runtime.stages import Columns
 
 from .matching import Background, quantised, unit_rows
 from .projection import sum_by_label
+from .rehearsal import SEED
 from .shipped import general_speech
 from .systems import Projection
 from .tables import TILE_ROWS
 
 MOST_FRAMES = 4000
+FRAMES_A_COLUMN = 3
 
 
 def quiet_count(speech_count: int) -> int:
@@ -20,18 +21,22 @@ def quiet_count(speech_count: int) -> int:
     return TILE_ROWS * (1 + speech_count // (3 * TILE_ROWS))
 
 
-def fit_background(
-    rng: Generator, projection: Projection, rate: int, quiet: Columns, count: int
-) -> Background:
+def fit_background(projection: Projection, rate: int, quiet: Columns, count: int) -> Background:
     """`quiet` holds feature columns of noise alone."""
     centroids = general_speech(projection.system.name, rate).centroids
     speech = (centroids - projection.centre) @ projection.matrix.T
-    return Background(cluster(rng, quiet, quiet_count(count)), cluster(rng, speech, count))
+    return Background(_cluster(quiet, quiet_count(count)), _cluster(speech, count))
 
 
-def cluster(rng: Generator, points: NDArray[np.floating] | Columns, count: int) -> Columns:
+def with_impostors(background: Background, frames: Columns, most: int) -> Background:
+    """Adds columns for these frames of the user's background, which came near to being commands."""
+    count = min(most, len(frames) // (FRAMES_A_COLUMN * TILE_ROWS) * TILE_ROWS)
+    return Background(background.quiet, np.concatenate([background.speech, _cluster(frames, count)]))
+
+
+def _cluster(points: NDArray[np.floating] | Columns, count: int) -> Columns:
     """Spherical k-means."""
-    sample = unit_rows(points[rng.permutation(len(points))[:MOST_FRAMES]].astype(np.float32))
+    sample = unit_rows(points[np.random.default_rng(SEED).permutation(len(points))[:MOST_FRAMES]].astype(np.float32))
     centres = sample[:count]
     for _ in range(8 if count else 0):
         nearest = (sample @ centres.T).argmax(1)

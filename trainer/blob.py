@@ -28,13 +28,14 @@ class Policy:
     word_cost: int
     overlap_cost: int
     closed_wait: int
+    doubtful_wait: int
     open_wait: int
     longest_pause: int
     beam_share: int
     onset: int
     slack: int
-    evidence: int
     lead_needed: int
+    harmless_voice: int
     crowding_cost: int
     sensitivity_percent: int
 

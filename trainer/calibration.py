@@ -1,60 +1,128 @@
-"""When a match is a command: the scoring, the gain each word needs, and the policy."""
+"""When a match is a command: the scoring, the gain each word needs, and the policy.
 
-from dataclasses import replace
+A few takes cannot show how often other speech would pass. The rule was therefore fixed once, on the
+development split of docs/benchmarks.md, and the user's background only raises it.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
-from sayso.runtime import stages
-from .alignment import clips_of
-from .matching import matcher_table
-from sayso.runtime.recognizer import sensitivity_percent
-from sayso.runtime.stages import FRAMES_PER_SECOND
+from numpy.typing import NDArray
 
+from sayso.runtime import stages
+from sayso.runtime.recognizer import sensitivity_percent
+from sayso.runtime.stages import FRAMES_PER_SECOND, Bounds, Columns, Matches
+
+from .background import with_impostors
 from .blob import Policy
 from .config import Config
 from .grammar import Network
-from .matching import Scoring, Template
+from .matching import Background, Scoring, Template, matcher_table
+from .systems import FeatureSystem
+from .templates import Practice
+
+LEAST_GAIN_A_FRAME = 12  # poor takes must not lower the bar without end
+LONE_WORD_EASING = 0.2  # fewer words give chance fewer tries
+MOST_RAISE = 1.3  # for the background, which may hold a command by mistake
+CLEARANCE = 1.25  # over the background's best match
+STRETCH = 4 * FRAMES_PER_SECOND
+CLOSE_CALLS, CLOSE = 48, 0.6
+
+Gains = NDArray[np.float64]
 
 
-SCORING = dict(base=0,quiet_weight=48, best_weight=72)
-SHARE = 0.55
-SHRINK = 0.5
-POLICY = {}
+@dataclass(frozen=True)
+class Rule:
+    quiet_weight: int  # see `Scoring`
+    best_weight: int
+    share: float  # of a word's usual gain that it needs
+    harmless_voice: int = 20  # see `Policy`
+    crowding_cost: int = 8
+    lowest_snr: float = -np.inf  # of the copies that templates are made from
 
-def scoring_for(config: Config, system: str) -> Scoring:
-    return Scoring(**{"dwell_limit":round(config.fastest * config.slowest)} | SCORING)
+
+ENCODED = Rule(44, 80, 0.65)
+PROJECTED = Rule(64, 40, 0.84)
+# These remove no noise, so deep noise only blurs their templates, and voices stand out less.
+CLASSICAL = Rule(48, 32, 0.85, harmless_voice=5, crowding_cost=24, lowest_snr=10)
 
 
-def usual_gains(templates, practice, background, scoring):
-    frames, bounds = clips_of(practice.bounds, np.arange(0, len(practice.words), 2))
+def rule_for(system: FeatureSystem) -> Rule:
+    return ENCODED if system.encodes else CLASSICAL if system.fixed_matrix else PROJECTED
+
+
+def scoring_for(config: Config, system: FeatureSystem) -> Scoring:
+    rule = rule_for(system)
+    return Scoring(
+        quiet_weight=rule.quiet_weight,
+        best_weight=rule.best_weight,
+        dwell_limit=round(config.fastest * config.slowest),
+    )
+
+
+def calibrate(
+    templates: list[Template],
+    background: Background,
+    scoring: Scoring,
+    rule: Rule,
+    practice: Practice,
+    unwanted: Columns,
+) -> tuple[list[Template], Background]:
+    """Sets the gain that each word needs. `unwanted` holds the user's background, as features."""
     table = matcher_table(templates, background, scoring)
-    gains, words = stages.match(table, practice.features[frames], bounds)["gain"], practice.words[::2]
-    return np.array([np.median(gains[words == word, word]) for word in range(len(templates))])
+    needs = _needs(table, templates, rule, practice)
+    if len(unwanted):
+        bounds = np.append(np.arange(0, len(unwanted), STRETCH), len(unwanted))
+        frames = _closest_calls(stages.match(table, unwanted, bounds), bounds, needs)
+        background = with_impostors(background, unwanted[frames], len(background.speech))
+        table = matcher_table(templates, background, scoring)
+        needs = _needs(table, templates, rule, practice)
+        chance = stages.match(table, unwanted, bounds)["gain"].max(0)
+        needs = np.clip(CLEARANCE * chance, needs, MOST_RAISE * needs)
+    calibrated = [replace(each, gain_needed=round(need)) for each, need in zip(templates, needs, strict=True)]
+    return calibrated, background
 
 
-def with_needs(templates: list[Template], gains) -> list[Template]:
+def _needs(table: bytes, templates: list[Template], rule: Rule, practice: Practice) -> Gains:
+    """A word's usual gain lies halfway between its own and the vocabulary's in as many frames."""
+    sample = practice.of(np.flatnonzero(practice.turns() % 2 == 0))
+    gains = stages.match(table, sample.features, sample.bounds)["gain"]
+    own = np.array([np.median(gains[sample.words == word, word]) for word in range(len(templates))])
     frames = np.array([template.usual_frames for template in templates])
-    expected = (1-SHRINK) * gains + SHRINK * frames * np.median(gains / frames)
-    return [replace(each, gain_needed=max(round(SHARE * gain), 0)) for each, gain in zip(templates, expected)]
+    usual = np.maximum((own + frames * np.median(own / frames)) / 2, LEAST_GAIN_A_FRAME * frames)
+    return np.asarray(usual * rule.share * (1 - LONE_WORD_EASING / len(templates)))
+
+
+def _closest_calls(matches: Matches, bounds: Bounds, needs: Gains) -> NDArray[np.intp]:
+    """The frames of the matches that came nearest to their need."""
+    nearness = matches["gain"] / needs
+    order = np.argsort(-nearness, axis=None, kind="stable")[:CLOSE_CALLS]
+    covered = np.zeros(bounds[-1], np.bool_)
+    for stretch, word in zip(*np.unravel_index(order, nearness.shape), strict=True):
+        match = matches[stretch, word]
+        covered[bounds[stretch] :][match["start"] : match["end"]] |= nearness[stretch, word] > CLOSE
+    return np.flatnonzero(covered)
 
 
 def has_phrases(network: Network) -> bool:
     return any(network.arcs[1:])
 
 
-def policy_for(config: Config, network: Network) -> Policy:
+def policy_for(config: Config, network: Network, rule: Rule) -> Policy:
     pause = round(config.longest_pause * FRAMES_PER_SECOND)
-    return replace(Policy(
+    return Policy(
         hypothesis_count=64 if has_phrases(network) else 16,
-        word_cost=100,
-        overlap_cost=40,
-        closed_wait=4,
-        open_wait=min(26, pause),
+        word_cost=60,
+        overlap_cost=30,
+        closed_wait=3,
+        doubtful_wait=7,
+        open_wait=min(24, pause),
         longest_pause=pause,
         beam_share=48,
-        onset=50,
-        slack=120,
-        evidence=160,
+        onset=30,
+        slack=100,
         lead_needed=30,
-        crowding_cost=150,
+        harmless_voice=rule.harmless_voice,
+        crowding_cost=rule.crowding_cost,
         sensitivity_percent=sensitivity_percent(config.sensitivity),
-    ), **POLICY)
+    )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
+from scipy.ndimage import uniform_filter
 
 from sayso.runtime import stages
 from sayso.runtime.samples import Samples
@@ -20,9 +21,12 @@ from .takes import Take
 LEAD_IN, LEAD_OUT = 14, 9  # frames around the word
 MARGIN = 2  # frames of the take kept beyond the word's ends
 NOISE_FRAMES = 120
+LEAST_ROOM = 6  # frames
+ROOM_MARGIN, ROOM_LEFT = 2.5, 0.02
+STEADY = 30  # of loud to quiet power, within a stretch of noise
 LOWEST_SNR = -3.0
-TRACT_SPREAD = 0.03
-RIPPLE = 2.0
+TRACT_SPREAD = 0.02
+RIPPLE = 1.5
 
 
 @dataclass(frozen=True)
@@ -61,25 +65,57 @@ def portray(takes: Sequence[Take], words: NDArray[np.intp], filterbank: Filterba
         margin = (MARGIN + 2) * hop
         padded = np.pad(take.samples, margin, "edge")[start : end + 2 * margin]
         # One level for all, so that words can be each other's neighbours and babble.
-        padded *= 0.25 / np.abs(padded).max()
-        pieces.append(acoustics.spectra_of(filterbank.portrait(padded), filterbank))
+        gain = 0.25 / np.abs(padded).max()
+        spectra = acoustics.spectra_of(filterbank.portrait(padded * gain), filterbank)
+        room = np.r_[take.samples[: max(start - margin, 0)], take.samples[end + margin :]]
+        pieces.append(_without_room(spectra, room * gain, filterbank))
         starts.append(MARGIN + 2 - 0.2)
     first = stages.bounds_of([len(piece) for piece in pieces])[:-1] + np.array(starts)
     lengths = np.array([(take.span[1] - take.span[0]) / hop for take in takes])
     return Spoken(np.concatenate(pieces), first, first + lengths, words, filterbank)
 
 
-def gather_noises(rng: Generator, spoken: Spoken, own: Sequence[Samples]) -> list[Power]:
-    """Pools of noise, equally likely: machines, babble, and the user's own, which counts double."""
+def _without_room(spectra: Spectra, room: Samples, filterbank: Filterbank) -> Spectra:
+    """Takes out the noise that a take was recorded in, lest it become part of the word."""
+    heard = acoustics.spectra_of(filterbank.portrait(room), filterbank)
+    if len(heard) < LEAST_ROOM:
+        return spectra
+    noise = np.exp2(np.median(heard, axis=0))
+    steady = uniform_filter(np.exp2(spectra), (3, 1))
+    kept = np.maximum(1 - ROOM_MARGIN * noise / steady, ROOM_LEFT)
+    return np.asarray(np.maximum(spectra + np.log2(kept), 0), np.float32)
+
+
+def gather_noises(
+    rng: Generator, spoken: Spoken, own: Sequence[Samples], background: Sequence[Samples]
+) -> list[Power]:
+    """Pools of noise, equally likely: machines, babble, and the user's own, which counts threefold.
+
+    Only the steady parts of a background count: its talk is to be refused, not heard through.
+    """
     filterbank = spoken.filterbank
     machines = machine_noises(rng, 48, NOISE_FRAMES, filterbank)
     pools = [machines[:24], machines[24:], _babble(rng, spoken, 48)]
-    if own:
-        spectra = [acoustics.spectra_of(filterbank.portrait(sound), filterbank) for sound in own]
-        power = np.exp2(np.concatenate(spectra))
-        rows = rng.integers(len(power), size=(96, 1)) + np.arange(NOISE_FRAMES)
-        pools += 3 * [power[rows % len(power)]]
-    return pools
+    stretches = _stretches(rng, background, filterbank)
+    low, high = np.quantile(acoustics.loudness(stretches, filterbank), [0.1, 0.9], axis=1) if len(stretches) else np.empty((2, 0))
+    users = np.concatenate([_stretches(rng, own, filterbank), stretches[high < STEADY * low]])
+    return pools + [users] * min(3, -(-len(users) // 16))
+
+
+def _stretches(rng: Generator, sounds: Sequence[Samples], filterbank: Filterbank) -> Power:
+    portrait = np.concatenate([filterbank.portrait(sound) for sound in [np.zeros(0, np.float32), *sounds]])
+    count = 96 if len(portrait) else 0
+    rows = rng.integers(len(portrait) + 1, size=(count, 1)) + np.arange(NOISE_FRAMES)
+    return np.exp2(acoustics.spectra_of(portrait[rows % max(len(portrait), 1)], filterbank))
+
+
+def under_noise(rng: Generator, portrait: Portrait, noises: list[Power], filterbank: Filterbank) -> Portrait:
+    """A long recording, with another noise some 12 dB below it every few seconds."""
+    padded = np.pad(portrait, ((0, -len(portrait) % NOISE_FRAMES), (0, 0)), "edge")
+    power = np.exp2(acoustics.spectra_of(padded, filterbank)).reshape(-1, NOISE_FRAMES, len(filterbank.centres))
+    level = acoustics.loudness(power, filterbank).mean(1)[:, None, None] * np.exp2(-12 * DB)
+    noise = _noise(rng, noises, power.shape[:2], filterbank) * level
+    return acoustics.portrait_of(np.concatenate(acoustics.mix(rng, power, noise, filterbank)))
 
 
 def make_copies(

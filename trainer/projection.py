@@ -10,7 +10,7 @@ from .shipped import general_speech
 from .systems import FeatureSystem, Matrix, Projection
 
 GENERAL_WITHIN = 0.1
-GENERAL_BETWEEN = 0.25
+GENERAL_COLUMNS = 40  # general speech counts as this many of the vocabulary's columns
 RIDGE = 0.01
 
 
@@ -56,7 +56,9 @@ def fit_projection(
         own_centre = moments.sums.sum(0) / total
         explained = moments.sums[seen].T @ (moments.sums[seen] / moments.counts[seen, None])
         own_between = explained / total - np.outer(own_centre, own_centre)
-        centre = GENERAL_BETWEEN * centre + (1 - GENERAL_BETWEEN) * own_centre
+        share = GENERAL_COLUMNS / (GENERAL_COLUMNS + seen.sum())
+        centre = share * centre + (1 - share) * own_centre
+        between = share * between + (1 - share) * own_between
     if system.fixed_matrix is not None:
         return Projection(system, system.fixed_matrix(system.filterbank(rate)), centre)
     assert general.within is not None
@@ -65,7 +67,6 @@ def fit_projection(
         within = (
             GENERAL_WITHIN * within + (1 - GENERAL_WITHIN) * (moments.products - explained) / total
         )
-        between = GENERAL_BETWEEN * between + (1 - GENERAL_BETWEEN) * own_between
     within = within + RIDGE * np.diag(np.diag(within)) + 1e-2 * np.eye(len(within))
     whitening = np.linalg.inv(np.linalg.cholesky(within))
     directions = np.linalg.eigh(whitening @ between @ whitening.T)[1][:, ::-1][:, :dimensions]

@@ -7,16 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sayso.runtime.samples import Samples
+from sayso.runtime.stages import Columns, bounds_of
 
 from .alignment import Layout, lay_out
-from .copies import Copies, Spoken, gather_noises, joined, make_copies, plain_copies, portray
+from .copies import Copies, Spoken, gather_noises, joined, make_copies, plain_copies, portray, under_noise
 from .filterbank import Filterbank
 from .projection import Moments, fit_projection
-from .systems import FeatureSystem, Observed
+from .systems import FeatureSystem, Observed, Projection
 from .takes import TakeSet
 
 SEED = 0
 FOLDS = 3
+UNWANTED_SECONDS = 600
 COPIES_OF_A_SMALL_VOCABULARY = 20  # it gets as many copies in all as this many words would
 
 
@@ -72,13 +74,27 @@ class Rehearsal:
         if not self._copy_count:
             return plain_copies(spoken, np.concatenate(takes_by_word))
         rng = np.random.default_rng(SEED)
-        noises = gather_noises(rng, spoken, self._noise)
+        noises = gather_noises(rng, spoken, self._noise, self.takes.background)
         return joined(
             [make_copies(rng, spoken, noises, takes, self._connected) for takes in takes_by_word]
         )
 
     def observe(self, system: FeatureSystem, copies: Copies) -> View:
         return View(copies, system.observe(copies.portrait, copies.bounds, self.rate))
+
+    def unwanted(self, projection: Projection) -> Columns:
+        """The start of each background recording, as it is and in noise, as feature columns."""
+        system, sounds = projection.system, self.takes.background
+        longest = UNWANTED_SECONDS * self.rate // max(len(sounds), 1)
+        portraits = [system.filterbank(self.rate).portrait(sound[:longest]) for sound in sounds]
+        portraits = [portrait for portrait in portraits if len(portrait) > system.lag]
+        if not portraits:
+            return np.empty((0, len(projection.matrix)), np.int8)
+        rng, spoken = np.random.default_rng(SEED), self.spoken(system)
+        noises = gather_noises(rng, spoken, self._noise, sounds)
+        portraits += [under_noise(rng, each, noises, spoken.filterbank) for each in 2 * portraits]
+        bounds = bounds_of([len(portrait) for portrait in portraits])
+        return projection.features(system.observe(np.concatenate(portraits), bounds, self.rate))
 
     def layout(self, system: FeatureSystem, dimensions: int, frames_per_column: float) -> Layout:
         spoken = self.spoken(system)

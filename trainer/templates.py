@@ -27,6 +27,14 @@ class Practice:
     words: NDArray[np.intp]  # by copy
     labels: NDArray[np.intp]  # each frame's column in the layout, or -1
 
+    def of(self, copies: NDArray[np.intp]) -> "Practice":
+        frames, bounds = clips_of(self.bounds, copies)
+        return Practice(self.features[frames], bounds, self.words[copies], self.labels[frames])
+
+    def turns(self) -> NDArray[np.intp]:
+        """Each copy's place among those of its word, which lie together."""
+        return np.arange(len(self.words)) - np.searchsorted(self.words, self.words)
+
 
 @dataclass(frozen=True)
 class Tuning:
@@ -81,14 +89,10 @@ def _column_sums(
 
 def _samples(practice: Practice, word: int, columns: NDArray[np.intp]) -> Floats:
     """Each copy of the word, with one mean feature vector for each column."""
-    frames, bounds = clips_of(
-        practice.bounds, np.flatnonzero(practice.words == word)[:MOST_SAMPLES]
-    )
+    own = practice.of(np.flatnonzero(practice.words == word)[:MOST_SAMPLES])
     places = np.full(practice.labels.max() + len(columns) + 2, -1)
     places[columns] = np.arange(len(columns))
-    sums = _column_sums(
-        practice.features[frames], bounds, places[practice.labels[frames]], len(columns)
-    )
+    sums = _column_sums(own.features, own.bounds, places[own.labels], len(columns))
     skipped = ~sums.any(2, keepdims=True)
     return np.where(skipped, unit_rows(sums).mean(0), unit_rows(sums))
 

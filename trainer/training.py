@@ -92,24 +92,17 @@ def run_training(source: Source, **options: Unpack[Options]) -> Training:
     system = SYSTEMS[selection.selected]
     by_fold = moments.get(system.name) or rehearsal.moments(system, layout)
     projection = fit_projection(system, rehearsal.rate, config.dimensions, reduce(add, by_fold))
-    view = rehearsal.view(system)
-    features = projection.features(view.observed)
-    practice = Practice(
-        features,
-        view.copies.bounds,
-        rehearsal.take_words[view.copies.takes],
-        layout.labels(view.copies),
+    practice, quiet = _practise(rehearsal, projection, layout)
+    background = fit_background(projection, rehearsal.rate, quiet, config.background)
+    scoring = calibration.scoring_for(config, system)
+    means = quantised(mean_columns(practice.features, practice.labels, layout.count))
+    templates, tuning = tune(
+        _templates(job, layout, means), layout.columns, practice, background, scoring, config.optimise
     )
-    quiet = features[view.copies.quiet & features.any(1)]
-    background = fit_background(
-        np.random.default_rng(SEED), projection, rehearsal.rate, quiet, config.background
-    )
-    scoring = calibration.scoring_for(config, system.name)
-    means = _templates(job, layout, quantised(mean_columns(features, practice.labels, layout.count)))
-    templates, tuning = tune(means, layout.columns, practice, background, scoring, config.optimise)
 
     job.announce(4)
-    templates = calibration.with_needs(templates, calibration.usual_gains(templates, practice, background, scoring))
+    rule = calibration.rule_for(system)
+    templates, background = calibration.calibrate(templates, background, scoring, rule, practice, rehearsal.unwanted(projection))
     model = _assemble(job, projection, templates, background)
     job.announce(5)
     return Training(model, config, job.takes, job.judgements, selection, templates, tuning)
@@ -149,7 +142,7 @@ def _prepare(source: Source, options: Options) -> _Job:
     judgements = judge_takes(takes)
     strays = {judgement.take for judgement in judgements if judgement.stray}
     sound = replace(takes, takes=[take for take in takes.takes if take.name not in strays])
-    connected = 0.5 if calibration.has_phrases(network) else 0.1
+    connected = 0.5 if calibration.has_phrases(network) else 0.15
     notes = {
         "label": label,
         "version": version("sayso"),
@@ -157,7 +150,7 @@ def _prepare(source: Source, options: Options) -> _Job:
         "config_hash": config.digest(),
         "takes_hash": digest(takes.takes),
     }
-    rehearsal = Rehearsal(sound, noise + takes.background, config.copies, connected)
+    rehearsal = Rehearsal(sound, noise, config.copies, connected)
     return _Job(config, takes, judgements, network, noise, rehearsal, notes, announce)
 
 
@@ -202,11 +195,24 @@ def _choose_features(
     return replace(selection, ruled_out=ruled_out), layout, moments
 
 
+def _practise(rehearsal: Rehearsal, projection: Projection, layout: Layout) -> tuple[Practice, Columns]:
+    """The copies to make templates from, and the frames of noise around all the copies."""
+    view = rehearsal.view(projection.system)
+    copies, features = view.copies, projection.features(view.observed)
+    words = rehearsal.take_words[copies.takes]
+    clearest = np.maximum.reduceat(copies.snrs, np.unique(words, return_index=True)[1])
+    lowest_snr = np.minimum(calibration.rule_for(projection.system).lowest_snr, clearest)
+    practice = Practice(features, copies.bounds, words, layout.labels(copies))
+    usable = np.flatnonzero(copies.snrs >= lowest_snr[words])
+    return practice.of(usable), features[copies.quiet & features.any(1)]
+
+
 def _over_budget(job: _Job, system: FeatureSystem, layout: Layout) -> str | None:
     """Asks the core what a model of this shape would cost."""
     projection = fit_projection(system, job.rehearsal.rate, job.config.dimensions, None)
     rng, dimensions = np.random.default_rng(SEED), len(projection.matrix)
-    counts = (layout.count, quiet_count(job.config.background), job.config.background)
+    speech_count = job.config.background * (2 if job.takes.background else 1)  # with impostors
+    counts = (layout.count, quiet_count(job.config.background), speech_count)
     columns, quiet, speech = (quantised(rng.normal(size=(count, dimensions))) for count in counts)
     model = _assemble(job, projection, _templates(job, layout, columns), Background(quiet, speech))
     return budget.excess(job.config.budget, model.info, sum(map(len, layout.columns)))
@@ -230,10 +236,9 @@ def _templates(job: _Job, layout: Layout, columns: Columns) -> list[Template]:
 def _assemble(
     job: _Job, projection: Projection, templates: Sequence[Template], background: Background
 ) -> Model:
-    name = projection.system.name
-    matcher = matcher_table(templates, background, calibration.scoring_for(job.config, name))
-    policy = calibration.policy_for(job.config, job.network)
-    notes = job.notes | {"features": name}
+    matcher = matcher_table(templates, background, calibration.scoring_for(job.config, projection.system))
+    policy = calibration.policy_for(job.config, job.network, calibration.rule_for(projection.system))
+    notes = job.notes | {"features": projection.system.name}
     return Model(
         model_blob(
             projection, job.rehearsal.rate, matcher, job.rehearsal.words, job.network, policy, notes

@@ -2,7 +2,7 @@
 
 #define ENDS_PER_FRAME 4u
 #define JOINTS_PER_END 3u
-#define LONGEST_WORD 240u /* frames; the rings must also hold what came just before */
+#define LONGEST_WORD 230u /* frames; the rings must also hold what came just before */
 #define LEAD_IN 12u
 #define LONGEST_CHAIN (2u * SAYSO_MAX_PHRASE_WORDS)
 
@@ -106,10 +106,9 @@ typedef struct {
 static void hang(sayso_lattice *lattice, const sayso_model *model, sayso_hypothesis *word,
                  const joint *at, bool starts_phrase) {
     if (word->depth == 0u) {
-        const uint32_t start = start_of(word);
         note_rivals(lattice, model, word);
-        word->voice_before = sayso_lattice_voice(lattice, start - LEAD_IN, LEAD_IN - 2u);
-        word->voice = sayso_lattice_voice(lattice, start, word->frames);
+        word->voice_before = sayso_lattice_voice(lattice, start_of(word) - SAYSO_FRAMES_BEFORE,
+                                                 SAYSO_FRAMES_BEFORE - 1u);
     }
     word->node = at->node;
     word->previous = at->previous;

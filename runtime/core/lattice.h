@@ -11,6 +11,7 @@
 
 #define SAYSO_NONE UINT8_MAX
 #define SAYSO_RING_FRAMES 256u
+#define SAYSO_FRAMES_BEFORE 25u
 #define SAYSO_OVERLAP 3 /* frames that neighbouring words may share */
 
 /* A word, and through `previous` all that came before it. */
@@ -27,14 +28,13 @@ typedef struct {
     uint8_t children;
     uint8_t depth;        /* words in the chain */
     uint8_t phrase_words; /* of which this phrase's */
-    uint8_t voice;
-    uint8_t voice_before;
+    uint8_t voice_before; /* its mean over SAYSO_FRAMES_BEFORE */
 } sayso_hypothesis;
 
 typedef struct {
     sayso_hypothesis *pool;
     uint16_t *free_totals; /* a ring: the best chain of any words up to each frame, modulo 2^16 */
-    uint8_t *voice;     /* a ring */
+    uint8_t *voice; /* a ring of each frame's; see `sayso_offer` */
     uint32_t now;          /* frames matched; only differences count, so it may wrap */
     uint32_t barrier;      /* a word that starts before this frame... */
     int32_t barrier_gain;  /* ...counts only with more gain than this */

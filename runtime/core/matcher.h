@@ -95,8 +95,8 @@ static inline int32_t template_usual_frames(const sayso_matcher *matcher, uint32
     return (int32_t)read_u16(matcher->templates, (4u * index) + 2u);
 }
 
-static inline int32_t template_gain_needed(const sayso_matcher *matcher, uint32_t index) {
-    return (int32_t)read_u16(matcher->templates, (4u * index) + 3u);
+static inline uint32_t template_gain_needed(const sayso_matcher *matcher, uint32_t index) {
+    return read_u16(matcher->templates, (4u * index) + 3u);
 }
 
 #endif

@@ -50,14 +50,15 @@ static void read_policy(sayso_reader *reader, sayso_policy *policy) {
     policy->word_cost = reader_field(reader, 1u, 4096u);
     policy->overlap_cost = reader_field(reader, 0u, 255u);
     policy->closed_wait = reader_field(reader, 1u, 100u);
+    policy->doubtful_wait = reader_field(reader, 1u, 100u);
     policy->open_wait = reader_field(reader, 1u, 200u);
     policy->longest_pause = reader_field(reader, 1u, 200u);
     policy->beam_share = reader_field(reader, 0u, 128u);
     policy->onset = reader_field(reader, 0u, 4096u);
     policy->slack = reader_field(reader, 0u, INT16_MAX);
-    policy->evidence = reader_field(reader, 0u, INT16_MAX);
     policy->lead_needed = reader_field(reader, 0u, INT16_MAX);
-    policy->crowding_cost = reader_field(reader, 0u, INT16_MAX);
+    policy->harmless_voice = reader_field(reader, 0u, 127u);
+    policy->crowding_cost = reader_field(reader, 0u, 64u);
     policy->sensitivity_percent = reader_field(reader, 0u, 100u);
 }
 

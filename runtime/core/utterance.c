@@ -1,12 +1,18 @@
 #include "utterance.h"
 
 #define TAIL_COLUMNS 3u /* a token this near its word's end has nothing more to show */
+#define HUSH 6u /* frames without a voice that end a long wait */
 #define LONGEST_WAIT 250
 
 typedef struct {
     bool longer_word;
     bool next_word;
 } prospects;
+
+static bool is_under_way(const sayso_matcher *matcher, const sayso_tokens *tokens, uint32_t slot) {
+    return (tokens->clock[slot].dwell <= matcher->dwell_limit) ||
+           ((read_u16(matcher->states, slot - 1u) & SAYSO_STATE_MAY_PAUSE) != 0u);
+}
 
 static prospects find_prospects(const sayso_lattice *lattice, const sayso_model *model,
                                 const sayso_tokens *tokens, const sayso_hypothesis *leader) {
@@ -20,7 +26,7 @@ static prospects find_prospects(const sayso_lattice *lattice, const sayso_model 
     for (uint32_t index = 0u; index < model->matcher.template_count; index++) {
         const uint32_t exit = template_exit(&model->matcher, index);
         for (; slot <= exit; slot++) {
-            if ((tokens->score[slot] > lowest) && (tokens->clock[slot].dwell < policy->open_wait)) {
+            if ((tokens->score[slot] > lowest) && is_under_way(&model->matcher, tokens, slot)) {
                 if (tokens->clock[slot].age <= age_at_end) {
                     found.next_word = found.next_word || (tokens->score[slot] > policy->onset);
                 } else if ((index != leader->template_index) && ((slot + TAIL_COLUMNS) <= exit) &&
@@ -35,7 +41,8 @@ static prospects find_prospects(const sayso_lattice *lattice, const sayso_model 
     return found;
 }
 
-static int32_t wait_after(const sayso_model *model, const sayso_hypothesis *leader) {
+static int32_t wait_after(const sayso_judge *judge, const sayso_model *model,
+ const sayso_hypothesis *leader) {
     if (!node_completes(&model->grammar, leader->node)) {
         return model->policy.longest_pause;
     }
@@ -43,7 +50,8 @@ static int32_t wait_after(const sayso_model *model, const sayso_hypothesis *lead
         return model->policy.open_wait;
     }
     /* After several words, allow time to notice one too many. */
-    return ((leader->phrase_words > 1u) ? 2 : 1) * model->policy.closed_wait;
+    const bool doubtful = (leader->phrase_words > 1u) || sayso_is_doubtful(judge, model, leader);
+    return doubtful ? model->policy.doubtful_wait : model->policy.closed_wait;
 }
 
 static bool stands_alone(const sayso_utterance *utterance, const sayso_model *model) {
@@ -55,7 +63,7 @@ static bool stands_alone(const sayso_utterance *utterance, const sayso_model *mo
     sayso_event event;
     (void)sayso_judge_phrase(&utterance->judge, lattice, model, lattice->leader, SAYSO_NONE,
                              &event);
-    return event.verdict != SAYSO_REFUSED_NOT_ALONE;
+    return (event.verdict != SAYSO_REFUSED_NOT_ALONE) && (event.verdict != SAYSO_REFUSED_WEAK);
 }
 
 bool sayso_utterance_is_over(const sayso_utterance *utterance, const sayso_model *model,
@@ -66,10 +74,13 @@ bool sayso_utterance_is_over(const sayso_utterance *utterance, const sayso_model
     }
     const sayso_hypothesis *leader = &lattice->pool[lattice->leader];
     const int32_t waited = frames_between(leader->end, lattice->now);
-    if (waited < wait_after(model, leader)) {
+    if (waited < wait_after(&utterance->judge, model, leader)) {
         return false;
     }
-    if ((waited > LONGEST_WAIT) || ((2u * leader->depth) >= model->policy.hypothesis_count)) {
+    const bool fell_silent =
+        (waited >= (int32_t)model->policy.open_wait) &&
+        (sayso_lattice_voice(lattice, lattice->now - HUSH, HUSH) <= model->policy.harmless_voice);
+    if (fell_silent || (waited > LONGEST_WAIT) || ((2u * leader->depth) >= model->policy.hypothesis_count)) {
         return true;
     }
     const prospects found = find_prospects(lattice, model, tokens, leader);
@@ -84,7 +95,9 @@ void sayso_utterance_close(sayso_utterance *utterance, const sayso_model *model)
     if (utterance->chosen != SAYSO_NONE) {
         const int32_t best = most(lattice->free_gain, lattice->pool[lattice->leader].total);
         const sayso_hypothesis *chosen = &lattice->pool[utterance->chosen];
-        utterance->outside_grammar = (best - chosen->total) > (int32_t)model->policy.slack;
+        /* The lattice keeps few ends of each word, so every joint may lose a little. */
+        const int32_t slack = (model->policy.slack * (3 + chosen->depth)) >> 2;
+        utterance->outside_grammar = (best - chosen->total) > slack;
     }
 }
 

@@ -1,55 +1,61 @@
 #include "verdict.h"
 
-#define SETTLING 2u       /* frames after a word that still hold its echo */
-#define MOST_AFTER 10     /* frames after a word whose voice counts */
-#define NEIGHBOUR_GAP 25  /* a command this near explains the sound beside another */
-#define QUIET_SHARE_Q7 40 /* sound beside a word is harmless up to this share of its voice */
+#define SETTLING 1u /* frames after a word that still hold its echo */
 
 static bool is_off(const sayso_judge *judge, uint32_t name) {
     return (((uint32_t)judge->switched_off[name / 8u] >> (name % 8u)) & 1u) != 0u;
 }
 
-/* The bar falls from 1.5 times its usual height to a half as sensitivity rises. */
-static int32_t bar(const sayso_judge *judge, int32_t usual) {
-    return (usual * (150 - (int32_t)judge->sensitivity_percent)) / 100;
+/* The bar falls from 1.4 times its usual height to 0.6 as sensitivity rises. */
+static int32_t bar(const sayso_judge *judge, uint32_t usual) {
+    return (int32_t)((usual * (175u - judge->sensitivity_percent)) / 125u);
 }
 
-/* Gain grows with duration, so within limits the need does too. */
-static int32_t gain_needed(const sayso_model *model, const sayso_hypothesis *word) {
+/* Gain grows with duration, so within limits the need does too, at half the rate. */
+static uint32_t gain_needed(const sayso_model *model, const sayso_hypothesis *word) {
     const int32_t usual = template_usual_frames(&model->matcher, word->template_index);
-    const int32_t frames_q2 = clamp(4 * word->frames, 3 * usual, 5 * usual);
-    return (template_gain_needed(&model->matcher, word->template_index) * frames_q2) / (4 * usual);
+    const int32_t frames_q3 = clamp(8 * word->frames, 5 * usual, 11 * usual);
+    return (template_gain_needed(&model->matcher, word->template_index) *
+            (uint32_t)(frames_q3 + (8 * usual))) /
+           (uint32_t)(16 * usual);
 }
 
-static int32_t crowding(const sayso_model *model, const sayso_hypothesis *word, int32_t beside) {
-    const int32_t share_q7 = least((128 * beside) / most(word->voice, 1), 128);
-    return (model->policy.crowding_cost * most(share_q7 - QUIET_SHARE_Q7, 0)) /
-           (128 - QUIET_SHARE_Q7);
+/* The further gain that a word needs for the voice heard beside it. */
+static uint32_t crowding(const sayso_model *model, const sayso_hypothesis *word, int32_t voice) {
+    const uint32_t excess = (uint32_t)most(voice - model->policy.harmless_voice, 0);
+    return (gain_needed(model, word) * excess * model->policy.crowding_cost) >> 10;
 }
 
-static int32_t crowding_before(const sayso_judge *judge, const sayso_model *model,
-                               const sayso_hypothesis *first) {
-    const bool explained = frames_between(judge->accepted_end, start_of(first)) < NEIGHBOUR_GAP;
-    return explained ? 0 : crowding(model, first, first->voice_before);
+/* Words run together lose their edges, and one word beside another is seldom chance. */
+static uint32_t eased(uint32_t needed) {
+    return needed - (needed / 4u);
 }
 
-static int32_t crowding_after(const sayso_judge *judge, const sayso_lattice *lattice,
-                              const sayso_model *model, const sayso_hypothesis *last,
-                              uint32_t next) {
+static bool follows_command(const sayso_judge *judge, const sayso_hypothesis *first) {
+    return frames_between(judge->accepted_end, start_of(first)) < (int32_t)SAYSO_FRAMES_BEFORE;
+}
+
+static int32_t voice_after(const sayso_lattice *lattice, const sayso_model *model,
+                           const sayso_hypothesis *last) {
     const int32_t heard = frames_between(last->end + SETTLING, lattice->now);
-    const bool explained =
-        (next != SAYSO_NONE) &&
-        (lattice->pool[next].gain >=
-         bar(judge, gain_needed(model, &lattice->pool[next]) + model->policy.evidence));
-    if (explained || (heard <= 0) || (heard >= (int32_t)SAYSO_RING_FRAMES)) {
+    if ((heard <= 0) || (heard >= (int32_t)SAYSO_RING_FRAMES)) {
         return 0;
     }
-    const uint32_t count = (uint32_t)least(heard, MOST_AFTER);
-    return crowding(model, last, sayso_lattice_voice(lattice, last->end + SETTLING, count));
+    return sayso_lattice_voice(lattice, last->end + SETTLING,
+                               (uint32_t)least(heard, model->policy.doubtful_wait));
 }
 
-static int32_t mean_z_q12(int32_t sum_q7, int32_t frames) {
-    return fisher_z_q12((32 * sum_q7) / frames);
+bool sayso_is_doubtful(const sayso_judge *judge, const sayso_model *model,
+                       const sayso_hypothesis *word) {
+    const uint32_t needed = gain_needed(model, word);
+    const uint32_t crowded =
+        follows_command(judge, word) ? 0u : crowding(model, word, word->voice_before);
+    return word->gain < bar(judge, needed + (needed / 8u) + crowded);
+}
+
+static int32_t mean_z_q12(int32_t sum_q7, uint32_t frames) {
+    const int32_t size_q12 = (int32_t)((32u * (uint32_t)most(sum_q7, -sum_q7)) / frames);
+    return fisher_z_q12((sum_q7 < 0) ? -size_q12 : size_q12);
 }
 
 /* The first rule that ends here and is on; else the first, and false. */
@@ -89,7 +95,7 @@ void sayso_name_nearest(const sayso_model *model, uint32_t node, sayso_event *ev
 typedef struct {
     const sayso_hypothesis *first;
     int32_t gain;
-    int32_t needed;
+    uint32_t needed;
     int32_t least_lead;
     bool has_weak_word;
     bool has_word_off;
@@ -97,16 +103,16 @@ typedef struct {
 
 static phrase_evidence weigh(const sayso_judge *judge, const sayso_lattice *lattice,
                              const sayso_model *model, uint32_t last, sayso_event *event) {
-    phrase_evidence evidence = {NULL, 0, model->policy.evidence, INT32_MAX, false, false};
+    phrase_evidence evidence = {NULL, 0, 0u, INT32_MAX, false, false};
     int32_t fit = 0;
-    int32_t frames = 0;
+    uint32_t frames = 0u;
     uint32_t slot = last;
     event->word_count = lattice->pool[last].phrase_words;
     event->margin_q12 = INT32_MAX;
     for (uint32_t place = event->word_count; place > 0u; place--) {
         const sayso_hypothesis *word = &lattice->pool[slot];
         const uint32_t name = template_word(&model->matcher, word->template_index);
-        const int32_t needed = gain_needed(model, word);
+        const uint32_t needed = gain_needed(model, word);
         const int32_t lead = word->gain - word->rival;
         event->words[place - 1u] = sayso_name_at(&model->names, name).id;
         event->margin_q12 =
@@ -116,7 +122,7 @@ static phrase_evidence weigh(const sayso_judge *judge, const sayso_lattice *latt
         evidence.gain += word->gain;
         evidence.needed += needed;
         evidence.least_lead = least(evidence.least_lead, lead);
-        evidence.has_weak_word = evidence.has_weak_word || (word->gain < bar(judge, needed / 2));
+        evidence.has_weak_word = evidence.has_weak_word || (word->gain < bar(judge, eased(needed) / 2u));
         evidence.has_word_off = evidence.has_word_off || is_off(judge, name);
         fit += word->fit;
         frames += word->frames;
@@ -131,18 +137,31 @@ bool sayso_judge_phrase(const sayso_judge *judge, const sayso_lattice *lattice,
                         sayso_event *event) {
     const sayso_hypothesis *final = &lattice->pool[last];
     const phrase_evidence evidence = weigh(judge, lattice, model, last, event);
-    const int32_t crowded = crowding_before(judge, model, evidence.first) +
-                            crowding_after(judge, lattice, model, final, next);
+    uint32_t needed = (final->phrase_words > 1u) ? eased(evidence.needed) : evidence.needed;
+    uint32_t crowded = 0u;
+    if (follows_command(judge, evidence.first)) {
+        needed = eased(evidence.needed);
+    } else {
+        crowded = crowding(model, evidence.first, evidence.first->voice_before);
+    }
+    const sayso_hypothesis *after = (next == SAYSO_NONE) ? NULL : &lattice->pool[next];
+    if ((after == NULL) || (after->gain < bar(judge, eased(gain_needed(model, after))))) {
+        crowded += crowding(model, final, voice_after(lattice, model, final));
+    } else if (after->gain >= bar(judge, gain_needed(model, after))) {
+        needed = eased(evidence.needed);
+    } else {
+        /* The next word explains the voice after this one, but is too weak to vouch for it. */
+    }
     const bool rule_on = name_rule(judge, model, final->node, event);
     event->start = start_of(evidence.first);
     event->end = final->end;
     if (!node_completes(&model->grammar, final->node)) {
         event->verdict = SAYSO_REFUSED_GRAMMAR;
-    } else if (evidence.has_weak_word || (evidence.gain < bar(judge, evidence.needed))) {
+    } else if (evidence.has_weak_word || (evidence.gain < bar(judge, needed))) {
         event->verdict = SAYSO_REFUSED_WEAK;
     } else if (evidence.least_lead < bar(judge, model->policy.lead_needed)) {
         event->verdict = SAYSO_REFUSED_AMBIGUOUS;
-    } else if (evidence.gain < bar(judge, evidence.needed + crowded)) {
+    } else if (evidence.gain < bar(judge, needed + crowded)) {
         event->verdict = SAYSO_REFUSED_NOT_ALONE;
     } else if (evidence.has_word_off || !rule_on) {
         event->verdict = SAYSO_REFUSED_DISABLED;

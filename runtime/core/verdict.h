@@ -15,6 +15,10 @@ typedef struct {
 bool sayso_judge_phrase(const sayso_judge *judge, const sayso_lattice *lattice,
                         const sayso_model *model, uint32_t last, uint32_t next, sayso_event *event);
 
+/* Whether the word is so near its bar that what follows it could decide. */
+bool sayso_is_doubtful(const sayso_judge *judge, const sayso_model *model,
+                       const sayso_hypothesis *word);
+
 /* Names the event after its rule, first adding the words that would complete it soonest. */
 void sayso_name_nearest(const sayso_model *model, uint32_t node, sayso_event *event);
 

@@ -6,7 +6,7 @@
 /* Room for the structure with 64-bit pointers, so that the size is the same everywhere. */
 #define STRUCTURE_BYTES 512u
 typedef char structure_fits[(sizeof(struct sayso) <= STRUCTURE_BYTES) ? 1 : -1];
-typedef char hypothesis_size_is_fixed[(sizeof(sayso_hypothesis) == 28u) ? 1 : -1];
+typedef char hypothesis_size_is_fixed[(sizeof(sayso_hypothesis) == 24u) ? 1 : -1];
 
 typedef struct {
     uint8_t *base;
