@@ -25,7 +25,9 @@ class Board:
 
 BOARDS = {
     "cortex-m4": Board("mps2_an386", "mps2-an386", ("-mcpu=cortex-m4", "-O2")),
-    "microbit": Board("microbit", "microbit", ("-mcpu=cortex-m0", "-Os", "-DSAYSO_NO_ENCODER", "-DSAYSO_NO_PLP")),
+    "microbit": Board(
+        "microbit", "microbit", ("-mcpu=cortex-m0", "-Os", "-DSAYSO_NO_ENCODER", "-DSAYSO_NO_PLP")
+    ),
 }
 
 

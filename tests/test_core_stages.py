@@ -88,6 +88,8 @@ def test_the_match_is_within_one_step_a_frame_of_the_best_path(seed):
 
     correlations = features @ np.concatenate([quiet, speech, columns]).T.astype(float) / 128
     best_quiet, best = correlations[:, :8].max(1).clip(0), correlations.max(1)
-    gain, end = oracles.best_match(correlations[:, 16:] - 4 - (40 * best_quiet + 64 * best)[:, None] / 128)
+    gain, end = oracles.best_match(
+        correlations[:, 16:] - 4 - (40 * best_quiet + 64 * best)[:, None] / 128
+    )
     assert (found["start"], found["end"]) == pytest.approx((8, end), abs=1)
     assert found["gain"] == pytest.approx(gain, abs=len(said))

@@ -31,12 +31,18 @@ def fit_background(projection: Projection, rate: int, quiet: Columns, count: int
 def with_impostors(background: Background, frames: Columns, most: int) -> Background:
     """Adds columns for these frames of the user's background, which came near to being commands."""
     count = min(most, len(frames) // (FRAMES_A_COLUMN * TILE_ROWS) * TILE_ROWS)
-    return Background(background.quiet, np.concatenate([background.speech, _cluster(frames, count)]))
+    return Background(
+        background.quiet, np.concatenate([background.speech, _cluster(frames, count)])
+    )
 
 
 def _cluster(points: NDArray[np.floating] | Columns, count: int) -> Columns:
     """Spherical k-means."""
-    sample = unit_rows(points[np.random.default_rng(SEED).permutation(len(points))[:MOST_FRAMES]].astype(np.float32))
+    sample = unit_rows(
+        points[np.random.default_rng(SEED).permutation(len(points))[:MOST_FRAMES]].astype(
+            np.float32
+        )
+    )
     centres = sample[:count]
     for _ in range(8 if count else 0):
         nearest = (sample @ centres.T).argmax(1)

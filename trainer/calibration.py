@@ -27,6 +27,7 @@ MOST_RAISE = 1.3  # for the background, which may hold a command by mistake
 CLEARANCE = 1.25  # over the background's best match
 STRETCH = 4 * FRAMES_PER_SECOND
 CLOSE_CALLS, CLOSE = 48, 0.6
+TAIL_SHARE, LONGEST_TAIL = 0.3, 4
 
 Gains = NDArray[np.float64]
 
@@ -79,7 +80,9 @@ def calibrate(
         needs = _needs(table, templates, rule, practice)
         chance = stages.match(table, unwanted, bounds)["gain"].max(0)
         needs = np.clip(CLEARANCE * chance, needs, MOST_RAISE * needs)
-    calibrated = [replace(each, gain_needed=round(need)) for each, need in zip(templates, needs, strict=True)]
+    calibrated = [
+        replace(each, gain_needed=round(need)) for each, need in zip(templates, needs, strict=True)
+    ]
     return calibrated, background
 
 
@@ -104,6 +107,14 @@ def _closest_calls(matches: Matches, bounds: Bounds, needs: Gains) -> NDArray[np
     return np.flatnonzero(covered)
 
 
+def with_optional_tails(templates: list[Template]) -> list[Template]:
+    """A word said alone draws out its end, which the next word of a phrase cuts off."""
+    return [
+        replace(each, tail=min(int(TAIL_SHARE * len(each.columns)), LONGEST_TAIL))
+        for each in templates
+    ]
+
+
 def has_phrases(network: Network) -> bool:
     return any(network.arcs[1:])
 
@@ -121,7 +132,7 @@ def policy_for(config: Config, network: Network, rule: Rule) -> Policy:
         beam_share=48,
         onset=30,
         slack=100,
-        lead_needed=30,
+        lead_needed=40,
         harmless_voice=rule.harmless_voice,
         crowding_cost=rule.crowding_cost,
         sensitivity_percent=sensitivity_percent(config.sensitivity),

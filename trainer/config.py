@@ -34,7 +34,9 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     dimensions: Annotated[int, Meta(ge=16, le=64, multiple_of=8)]  # of a learned projection
     copies: Annotated[int, Meta(ge=0, le=1000)]  # noisy and changed copies of each word
     optimise: Literal["gradient", "coordinates", "none"]  # how templates are tuned for ΔF
-    background: Annotated[int, Meta(ge=0, le=256, multiple_of=8)]  # columns that stand for other speech
+    background: Annotated[
+        int, Meta(ge=0, le=256, multiple_of=8)
+    ]  # columns that stand for other speech
     fastest: Annotated[float, Meta(ge=1.5, le=4)]  # times as fast as the takes a word may be said
     slowest: Annotated[float, Meta(ge=1.5, le=8)]  # times as long as usual a sound may be held
     longest_pause: Annotated[float, Meta(ge=0.1, le=4)]  # seconds, between words of a phrase

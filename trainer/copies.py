@@ -27,6 +27,7 @@ STEADY = 30  # of loud to quiet power, within a stretch of noise
 LOWEST_SNR = -3.0
 TRACT_SPREAD = 0.02
 RIPPLE = 1.5
+HASTE = 0.6  # the most that a word shortens in a phrase, as a logarithm
 
 
 @dataclass(frozen=True)
@@ -97,22 +98,32 @@ def gather_noises(
     machines = machine_noises(rng, 48, NOISE_FRAMES, filterbank)
     pools = [machines[:24], machines[24:], _babble(rng, spoken, 48)]
     stretches = _stretches(rng, background, filterbank)
-    low, high = np.quantile(acoustics.loudness(stretches, filterbank), [0.1, 0.9], axis=1) if len(stretches) else np.empty((2, 0))
+    low, high = (
+        np.quantile(acoustics.loudness(stretches, filterbank), [0.1, 0.9], axis=1)
+        if len(stretches)
+        else np.empty((2, 0))
+    )
     users = np.concatenate([_stretches(rng, own, filterbank), stretches[high < STEADY * low]])
     return pools + [users] * min(3, -(-len(users) // 16))
 
 
 def _stretches(rng: Generator, sounds: Sequence[Samples], filterbank: Filterbank) -> Power:
-    portrait = np.concatenate([filterbank.portrait(sound) for sound in [np.zeros(0, np.float32), *sounds]])
+    portrait = np.concatenate(
+        [filterbank.portrait(sound) for sound in [np.zeros(0, np.float32), *sounds]]
+    )
     count = 96 if len(portrait) else 0
     rows = rng.integers(len(portrait) + 1, size=(count, 1)) + np.arange(NOISE_FRAMES)
     return np.exp2(acoustics.spectra_of(portrait[rows % max(len(portrait), 1)], filterbank))
 
 
-def under_noise(rng: Generator, portrait: Portrait, noises: list[Power], filterbank: Filterbank) -> Portrait:
+def under_noise(
+    rng: Generator, portrait: Portrait, noises: list[Power], filterbank: Filterbank
+) -> Portrait:
     """A long recording, with another noise some 12 dB below it every few seconds."""
     padded = np.pad(portrait, ((0, -len(portrait) % NOISE_FRAMES), (0, 0)), "edge")
-    power = np.exp2(acoustics.spectra_of(padded, filterbank)).reshape(-1, NOISE_FRAMES, len(filterbank.centres))
+    power = np.exp2(acoustics.spectra_of(padded, filterbank)).reshape(
+        -1, NOISE_FRAMES, len(filterbank.centres)
+    )
     level = acoustics.loudness(power, filterbank).mean(1)[:, None, None] * np.exp2(-12 * DB)
     noise = _noise(rng, noises, power.shape[:2], filterbank) * level
     return acoustics.portrait_of(np.concatenate(acoustics.mix(rng, power, noise, filterbank)))
@@ -127,7 +138,9 @@ def make_copies(
     effort = np.where(
         rng.random(count) < 0.35, rng.uniform(0.2, 1.2, count), rng.normal(0, 0.2, count)
     )
-    stretch = np.exp(rng.normal(0, 0.1, count) + 0.1 * effort - 0.15 * in_phrase)
+    stretch = np.exp(
+        rng.normal(0, 0.1, count) + 0.1 * effort - rng.uniform(0, HASTE, count) * in_phrase
+    )
     lead_in = np.where(rng.random(count) < 0.1, 0, LEAD_IN)
     progress, lengths = _timing(rng, spoken.frames[takes] * stretch, lead_in)
     voice = _voice(spoken, takes, progress)

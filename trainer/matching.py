@@ -43,6 +43,7 @@ class Template:
     usual_frames: int
     may_pause: bool = False
     gain_needed: int = 0
+    tail: int = 0  # columns at its end that may go unsaid
 
 
 def unit_rows(rows: NDArray[np.floating]) -> NDArray[np.float32]:
@@ -68,14 +69,14 @@ def matcher_table(templates: Sequence[Template], background: Background, scoring
     states = np.array([numbers.setdefault(column.tobytes(), len(numbers)) for column in columns])
     distinct = columns[np.unique(states, return_index=True)[1]]
     states += background_count
-    entries, end = b"", 0
+    exits, end = [], 0
     for template in templates:
         start, end = end, end + len(template.columns)
         states[start] |= FIRST
         states[start + 2 : end - 3] |= MAY_PAUSE * template.may_pause
-        entries += struct.pack(
-            "<4H", template.word, end - 1, template.usual_frames, template.gain_needed
-        )
+        for unsaid in sorted({template.tail, 0}, reverse=True):
+            frames = round(template.usual_frames * (1 - unsaid / len(template.columns)))
+            exits.append((template.word, end - 1 - unsaid, frames, template.gain_needed))
     every = np.concatenate([background.quiet, background.speech, distinct])
     padded_count = len(every) + -len(every) % TILE_ROWS
     shape = (
@@ -84,8 +85,8 @@ def matcher_table(templates: Sequence[Template], background: Background, scoring
         background_count,
         len(background.quiet),
         end,
-        len(templates),
+        len(exits),
     )
     states = np.pad(states, (0, -end % STATE_BLOCK))
     header = struct.pack("<12H", *shape, *astuple(scoring))
-    return header + tiled(every) + states.astype("<u2").tobytes() + entries
+    return header + tiled(every) + states.astype("<u2").tobytes() + np.array(exits, "<u2").tobytes()

@@ -10,7 +10,16 @@ from sayso.runtime.samples import Samples
 from sayso.runtime.stages import Columns, bounds_of
 
 from .alignment import Layout, lay_out
-from .copies import Copies, Spoken, gather_noises, joined, make_copies, plain_copies, portray, under_noise
+from .copies import (
+    Copies,
+    Spoken,
+    gather_noises,
+    joined,
+    make_copies,
+    plain_copies,
+    portray,
+    under_noise,
+)
 from .filterbank import Filterbank
 from .projection import Moments, fit_projection
 from .systems import FeatureSystem, Observed, Projection

@@ -59,7 +59,9 @@ def tune(
     uses = np.bincount(np.concatenate(columns))
     shared = [uses[own, None] > 1 for own in columns]
     bases = [
-        synthesis.principal_basis(np.where(shared[word], means[word], _samples(practice, word, own)))
+        synthesis.principal_basis(
+            np.where(shared[word], means[word], _samples(practice, word, own))
+        )
         for word, own in enumerate(columns)
     ]
     search = {"gradient": synthesis.descend_gradient, "coordinates": synthesis.descend_coordinates}

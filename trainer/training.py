@@ -97,12 +97,21 @@ def run_training(source: Source, **options: Unpack[Options]) -> Training:
     scoring = calibration.scoring_for(config, system)
     means = quantised(mean_columns(practice.features, practice.labels, layout.count))
     templates, tuning = tune(
-        _templates(job, layout, means), layout.columns, practice, background, scoring, config.optimise
+        _templates(job, layout, means),
+        layout.columns,
+        practice,
+        background,
+        scoring,
+        config.optimise,
     )
 
     job.announce(4)
     rule = calibration.rule_for(system)
-    templates, background = calibration.calibrate(templates, background, scoring, rule, practice, rehearsal.unwanted(projection))
+    templates, background = calibration.calibrate(
+        templates, background, scoring, rule, practice, rehearsal.unwanted(projection)
+    )
+    if calibration.has_phrases(job.network):
+        templates = calibration.with_optional_tails(templates)
     model = _assemble(job, projection, templates, background)
     job.announce(5)
     return Training(model, config, job.takes, job.judgements, selection, templates, tuning)
@@ -195,7 +204,9 @@ def _choose_features(
     return replace(selection, ruled_out=ruled_out), layout, moments
 
 
-def _practise(rehearsal: Rehearsal, projection: Projection, layout: Layout) -> tuple[Practice, Columns]:
+def _practise(
+    rehearsal: Rehearsal, projection: Projection, layout: Layout
+) -> tuple[Practice, Columns]:
     """The copies to make templates from, and the frames of noise around all the copies."""
     view = rehearsal.view(projection.system)
     copies, features = view.copies, projection.features(view.observed)
@@ -236,8 +247,12 @@ def _templates(job: _Job, layout: Layout, columns: Columns) -> list[Template]:
 def _assemble(
     job: _Job, projection: Projection, templates: Sequence[Template], background: Background
 ) -> Model:
-    matcher = matcher_table(templates, background, calibration.scoring_for(job.config, projection.system))
-    policy = calibration.policy_for(job.config, job.network, calibration.rule_for(projection.system))
+    matcher = matcher_table(
+        templates, background, calibration.scoring_for(job.config, projection.system)
+    )
+    policy = calibration.policy_for(
+        job.config, job.network, calibration.rule_for(projection.system)
+    )
     notes = job.notes | {"features": projection.system.name}
     return Model(
         model_blob(

@@ -17,9 +17,9 @@ uint32_t sayso_instructions_per_second(const sayso_model *model) {
     const uint32_t products =
         (width * (SAYSO_NORMALISED_WIDTH + (blocks * width))) +
         (matcher->dimensions * (projection_width(&model->projection) + matcher->column_count));
-    const uint32_t frame = FFT_AND_DECISION + (PER_SAMPLE * model->filterbank.window) +
-                           (PLP * model->projection.plp) + ((products * PER_32_PRODUCTS) / 32u) +
-                           (PER_ENCODER_CHANNEL * width * (blocks + 1u)) +
-                           (PER_COLUMN * matcher->column_count) + (PER_STATE * matcher->state_count);
+    const uint32_t frame =
+        FFT_AND_DECISION + (PER_SAMPLE * model->filterbank.window) + (PLP * model->projection.plp) +
+        ((products * PER_32_PRODUCTS) / 32u) + (PER_ENCODER_CHANNEL * width * (blocks + 1u)) +
+        (PER_COLUMN * matcher->column_count) + (PER_STATE * matcher->state_count);
     return frame * SAYSO_FRAMES_PER_SECOND;
 }

@@ -69,7 +69,7 @@ void sayso_dot_rows(const int8_t *matrix, uint32_t rows, uint32_t width, const i
     for (uint32_t i = 0u; i < width; i += 2u) {
         bias += 128 * vector[i];
     }
-    SAYSO_FOR_EACH(row, rows) {
+    SAYSO_FOR_EACH (row, rows) {
         sums[row] = -bias;
     }
     for (uint32_t row = 0u; row < rows; row += TILE_ROWS) {

@@ -72,7 +72,7 @@ static inline void filter(const uint8_t *restrict taps, uint32_t width, int8_t *
     const uint8_t *middle_taps = &taps[2u * width];
     const uint8_t *present_taps = &taps[4u * width];
     const uint8_t *biases = &taps[6u * width];
-    SAYSO_FOR_EACH(i, width) {
+    SAYSO_FOR_EACH (i, width) {
         const int8_t present = (int8_t)SATURATE(shift_rounded(scratch->residual[i], 4u), 8);
         const int32_t sum_q14 = (read_i16(taps, i) * oldest[i]) +
                                 (read_i16(middle_taps, i) * middle[i]) +
@@ -102,7 +102,7 @@ SAYSO_VECTORISED void sayso_encode(const sayso_encoder *encoder, int8_t *history
                                 scratch->rectified, scratch->sums, scratch->residual);
         ring = &ring[2u * dilation * width];
     }
-    SAYSO_FOR_EACH(i, width) {
+    SAYSO_FOR_EACH (i, width) {
         encoded[i] = saturate_8(shift_rounded(scratch->residual[i], 4u));
     }
 }

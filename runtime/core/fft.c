@@ -24,7 +24,8 @@ SAYSO_INLINE sayso_complex rotate(sayso_complex a, sayso_complex by_q15) {
 
 /* The butterflies and the rotations have loops of their own, so that each fits the eight
  * registers of a Cortex-M0. (a - b) >> 1 equals ((a + b) >> 1) - b. */
-SAYSO_INLINE void butterflies(const sayso_complex *in, sayso_complex *out, uint32_t stride, uint32_t step) {
+SAYSO_INLINE void butterflies(const sayso_complex *in, sayso_complex *out, uint32_t stride,
+                              uint32_t step) {
     for (uint32_t i = 0u; i < stride; i += step) {
         const sayso_complex *from = &in[i];
         sayso_complex *to = &out[i];
@@ -47,7 +48,8 @@ SAYSO_INLINE void butterflies(const sayso_complex *in, sayso_complex *out, uint3
     }
 }
 
-SAYSO_INLINE void pass(const sayso_complex *in, sayso_complex *out, uint32_t stride, uint32_t step) {
+SAYSO_INLINE void pass(const sayso_complex *in, sayso_complex *out, uint32_t stride,
+                       uint32_t step) {
     for (uint32_t first = 0u; first < QUARTER; first += stride) {
         butterflies(&in[first], &out[4u * first], stride, step);
     }

@@ -11,8 +11,9 @@ typedef struct {
     int16_t im;
 } sayso_complex;
 
-/* exp(-2 pi i k / 512) in Q15. */
-extern const sayso_complex sayso_circle[2u * SAYSO_FFT_POINTS];
+/* exp(-2 pi i k / 512) in Q15, for three quarters of a turn. */
+#define SAYSO_CIRCLE_POINTS 384u
+extern const sayso_complex sayso_circle[SAYSO_CIRCLE_POINTS];
 
 /* The DFT divided by 256, in place. Inputs stay within +-2^14; `spare` is as large as `points`.
  * With a `step` of 2 instead of 1, here and below, only the even bins are wanted. */

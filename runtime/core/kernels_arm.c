@@ -19,8 +19,7 @@ SAYSO_INLINE pair rotate(pair point, pair by_q15) {
     return turned;
 }
 
-SAYSO_INLINE void pass(const sayso_complex *in, sayso_complex *out,
-                                                       uint32_t stride) {
+SAYSO_INLINE void pass(const sayso_complex *in, sayso_complex *out, uint32_t stride) {
     for (uint32_t first = 0u; first < 64u; first += stride) {
         const pair once = load(&sayso_circle[2u * first]);
         const pair twice = load(&sayso_circle[4u * first]);

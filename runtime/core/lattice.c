@@ -28,19 +28,33 @@ static int32_t free_gain_since(const sayso_lattice *lattice, uint32_t frame) {
                       lattice->free_totals[frame % SAYSO_RING_FRAMES]);
 }
 
-static bool same_span(const sayso_hypothesis *earlier, const sayso_hypothesis *later) {
-    const int32_t shared = least(frames_between(start_of(later), earlier->end), earlier->frames);
-    return (2 * shared) > most(earlier->frames, later->frames);
+static int32_t shared_frames(const sayso_hypothesis *earlier, const sayso_hypothesis *later) {
+    return least(frames_between(start_of(later), earlier->end), earlier->frames);
 }
 
-static void note_rivals(sayso_lattice *lattice, const sayso_model *model, sayso_hypothesis *word) {
+static bool same_span(const sayso_hypothesis *earlier, const sayso_hypothesis *later) {
+    return (2 * shared_frames(earlier, later)) > most(earlier->frames, later->frames);
+}
+
+/* A longer rival counts only for as many frames as the word has: "tune" in "two one". */
+static void note_rival(sayso_hypothesis *word, const sayso_hypothesis *rival) {
+    const uint32_t frames = (uint32_t)least(word->frames + SAYSO_OVERLAP, rival->frames);
+    const uint32_t gain = ((uint32_t)most(rival->gain, 0) * frames) / rival->frames;
+    word->rival = (int16_t)most(word->rival, (int32_t)gain);
+}
+
+/* Words that start a phrase are rivals of each other, and so are those that continue one. */
+static void note_rivals(sayso_lattice *lattice, const sayso_model *model, sayso_hypothesis *word,
+                        bool starts_phrase) {
+    word->rival = 0;
     const uint32_t own = template_word(&model->matcher, word->template_index);
     for (uint32_t slot = 0u; slot < model->policy.hypothesis_count; slot++) {
         sayso_hypothesis *other = &lattice->pool[slot];
-        if ((other->frames != 0u) && same_span(other, word) &&
+        if ((other->frames != 0u) && ((other->phrase_words == 1u) == starts_phrase) &&
+            same_span(other, word) &&
             (template_word(&model->matcher, other->template_index) != own)) {
-            other->rival = (int16_t)most(other->rival, word->gain);
-            word->rival = (int16_t)most(word->rival, other->gain);
+            note_rival(other, word);
+            note_rival(word, other);
         }
     }
 }
@@ -105,11 +119,6 @@ typedef struct {
 
 static void hang(sayso_lattice *lattice, const sayso_model *model, sayso_hypothesis *word,
                  const joint *at, bool starts_phrase) {
-    if (word->depth == 0u) {
-        note_rivals(lattice, model, word);
-        word->voice_before = sayso_lattice_voice(lattice, start_of(word) - SAYSO_FRAMES_BEFORE,
-                                                 SAYSO_FRAMES_BEFORE - 1u);
-    }
     word->node = at->node;
     word->previous = at->previous;
     word->total = (at->total + word->gain) - model->policy.word_cost;
@@ -173,11 +182,17 @@ static void hang_everywhere(sayso_lattice *lattice, const sayso_model *model,
             }
         }
     }
+    if (best[0].node != SAYSO_NO_NODE) {
+        note_rivals(lattice, model, word, false);
+    }
     for (uint32_t place = 0u; (place < JOINTS_PER_END) && (best[place].node != SAYSO_NO_NODE);
          place++) {
         hang(lattice, model, word, &best[place], false);
     }
     if (fresh.node != SAYSO_NO_NODE) {
+        note_rivals(lattice, model, word, true);
+        word->voice_before = sayso_lattice_voice(lattice, start_of(word) - SAYSO_FRAMES_BEFORE,
+                                                 SAYSO_FRAMES_BEFORE - 1u);
         hang(lattice, model, word, &fresh, true);
     }
 }

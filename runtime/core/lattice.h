@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
     sayso_hypothesis *pool;
     uint16_t *free_totals; /* a ring: the best chain of any words up to each frame, modulo 2^16 */
-    uint8_t *voice; /* a ring of each frame's; see `sayso_offer` */
+    uint8_t *voice;        /* a ring of each frame's; see `sayso_offer` */
     uint32_t now;          /* frames matched; only differences count, so it may wrap */
     uint32_t barrier;      /* a word that starts before this frame... */
     int32_t barrier_gain;  /* ...counts only with more gain than this */

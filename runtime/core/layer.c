@@ -19,7 +19,7 @@ SAYSO_VECTORISED const uint8_t *sayso_layer_add(const uint8_t *layer, uint32_t r
     const uint8_t *biases = &layer[HEADER_BYTES + (rows * width)];
     const uint8_t *scales = &biases[2u * rows];
     sayso_dot_rows((const int8_t *)&layer[HEADER_BYTES], rows, width, in, sums);
-    SAYSO_FOR_EACH(row, rows) {
+    SAYSO_FOR_EACH (row, rows) {
         const int32_t scaled = shift_rounded(sums[row] * (int32_t)scales[row], shift);
         out[row] = saturate_16(out[row] + scaled + read_i16(biases, row));
     }

@@ -51,13 +51,14 @@ SAYSO_INLINE int32_t best_of(const int8_t *correlations, uint32_t count) {
 #ifdef SAYSO_ARM_DSP
     pair four = 0;
     for (uint32_t i = 0u; i < count; i += 8u) {
-        four = greater_bytes(greater_bytes(four, load(&correlations[i])), load(&correlations[i + 4u]));
+        four =
+            greater_bytes(greater_bytes(four, load(&correlations[i])), load(&correlations[i + 4u]));
     }
     four = greater_bytes(four, four >> 16);
     return greater_bytes(four, four >> 8) & 0xFF;
 #else
     int8_t best = 0;
-    SAYSO_FOR_EACH(i, count) {
+    SAYSO_FOR_EACH (i, count) {
         best = (correlations[i] > best) ? correlations[i] : best;
     }
     return best;
@@ -72,15 +73,15 @@ SAYSO_VECTORISED sayso_offer sayso_correlate(const sayso_matcher *matcher, const
         const size_t rows = (left < SAYSO_CORRELATION_CHUNK) ? left : SAYSO_CORRELATION_CHUNK;
         sayso_dot_rows(&matcher->columns[done * matcher->dimensions], (uint32_t)rows,
                        matcher->dimensions, features, sums);
-        SAYSO_FOR_EACH(row, rows) {
+        SAYSO_FOR_EACH (row, rows) {
             correlations[done + row] = (int8_t)SATURATE(shift_rounded(sums[row], 7u), 8);
         }
     }
     const int32_t quiet = best_of(correlations, matcher->quiet_count);
-    const int32_t speech = best_of(&correlations[matcher->quiet_count], (uint32_t)matcher->background_count - matcher->quiet_count);
+    const int32_t speech = best_of(&correlations[matcher->quiet_count],
+                                   (uint32_t)matcher->background_count - matcher->quiet_count);
     const int32_t best = best_of(correlations, matcher->column_count);
-    const int32_t shares = (matcher->quiet_weight * quiet) +
-                           (matcher->best_weight * best);
+    const int32_t shares = (matcher->quiet_weight * quiet) + (matcher->best_weight * best);
     const sayso_offer offer = {
         correlations,
         (int16_t)(matcher->base + shift_rounded(shares, 7u)),

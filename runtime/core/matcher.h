@@ -31,9 +31,9 @@ typedef struct {
     uint16_t base;         /* the reference is this, plus Q7 shares of the best correlation... */
     uint16_t quiet_weight; /* ...among the quiet columns... */
     uint16_t best_weight;  /* ...and among all */
-    uint16_t dwell_limit;       /* frames in one column after which staying only loses */
-    uint16_t linger_cost;       /* the least it then loses */
-    uint16_t pause_cost;        /* all that a quiet frame loses where a pause is allowed */
+    uint16_t dwell_limit;  /* frames in one column after which staying only loses */
+    uint16_t linger_cost;  /* the least it then loses */
+    uint16_t pause_cost;   /* all that a quiet frame loses where a pause is allowed */
 } sayso_matcher;
 
 typedef struct {

@@ -54,7 +54,8 @@ void sayso_pass_tokens(const sayso_matcher *matcher, const sayso_tokens *tokens,
             moved_clock = likewise(moved_clock, 0);
         }
         const pair best = __qadd16(choose(stayed, moved, stayed, moved), gain);
-        store(&clock[1], (pair)__uqadd8((uint32_t)likewise(stayed_clock, moved_clock), 0x01010101u));
+        store(&clock[1],
+              (pair)__uqadd8((uint32_t)likewise(stayed_clock, moved_clock), 0x01010101u));
         store(&fit[1], __sadd16(likewise(stayed_fit, moved_fit), correlation));
         const pair floored = __qadd16(__qadd16(best, fall), both(HEADROOM));
         store(&score[1], __qsub16(__qadd16(floored, both(HEADROOM - 1)), both(HEADROOM - 1)));

@@ -8,6 +8,14 @@
 #define LARGEST_BLOB (1uL << 24)
 #define OPTIONAL_BIT 0x20u /* a tag that starts in lower case may be skipped */
 
+static bool is_tag(const uint8_t *bytes, const char *tag) {
+    bool same = true;
+    for (uint32_t i = 0u; i < 4u; i++) {
+        same = same && (bytes[i] == (uint8_t)tag[i]);
+    }
+    return same;
+}
+
 static sayso_reader body_of(const uint8_t *blob) {
     const sayso_reader body = {&blob[HEADER_BYTES],
                                read_u32(blob, 2u) - HEADER_BYTES - CHECKSUM_BYTES, true};
@@ -30,7 +38,7 @@ static sayso_reader find_section(const uint8_t *blob, const char *wanted) {
     const uint8_t *tag;
     do {
         payload = next_section(&body, &tag);
-    } while (body.ok && (memcmp(tag, wanted, 4u) != 0));
+    } while (body.ok && !is_tag(tag, wanted));
     return payload;
 }
 
@@ -100,7 +108,7 @@ static bool read_sections(const uint8_t *blob, sayso_model *model) {
 }
 
 static sayso_status check_frame(const uint8_t *blob, size_t size) {
-    if ((size < 4u) || (memcmp(blob, "SAYS", 4u) != 0)) {
+    if ((size < 4u) || !is_tag(blob, "SAYS")) {
         return SAYSO_ERROR_NOT_A_MODEL;
     }
     if (((uintptr_t)blob % 4u) != 0u) {

@@ -26,12 +26,12 @@
  * in unrolled runs on a Cortex-M, which then spends little on counting. */
 #if defined(__thumb__) && defined(__GNUC__) && (defined(__clang__) || (__GNUC__ >= 8))
 #ifdef __OPTIMIZE_SIZE__
-#define SAYSO_RUN 4u
+#define SAYSO_RUN 2u
 #else
 #define SAYSO_RUN 8u
 #endif
 #define SAYSO_FOR_EACH(i, count)                                                                   \
-    for (size_t run = 0u; run < (count); run += SAYSO_RUN)                                                \
+    for (size_t run = 0u; run < (count); run += SAYSO_RUN)                                         \
     _Pragma("GCC unroll 8") for (size_t lane = 0u, i = run; lane < SAYSO_RUN; lane++, i++)
 #else
 #define SAYSO_FOR_EACH(i, count) for (size_t i = 0u; i < ((size_t)(count) & ~(size_t)7u); i++)

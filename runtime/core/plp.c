@@ -17,9 +17,10 @@ static int32_t loudness_q14(uint32_t steps_down) {
 
 /* The angle counts points of the circle; between them, the sine gives the slope. */
 static int32_t cosine_q15(uint32_t angle_q8) {
-    const sayso_complex point = sayso_circle[(angle_q8 >> 8) % (2u * SAYSO_FFT_POINTS)];
+    const sayso_complex point = sayso_circle[(angle_q8 >> 8) % SAYSO_FFT_POINTS];
     const uint32_t radians_q20 = (angle_q8 & 255u) * 50u;
-    return point.re + ((point.im * (int32_t)radians_q20) >> 20);
+    const int32_t cosine = point.re + ((point.im * (int32_t)radians_q20) >> 20);
+    return (((angle_q8 >> 8) & SAYSO_FFT_POINTS) == 0u) ? cosine : -cosine;
 }
 
 /* The cosine transform of loudness, scaled so that lag 0 has 15 bits. */

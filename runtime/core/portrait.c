@@ -8,7 +8,8 @@
 
 void sayso_filterbank_read(sayso_reader *reader, sayso_filterbank *filterbank) {
     filterbank->sample_rate = reader_field(reader, 8000u, 16000u);
-    reader_require(reader, (filterbank->sample_rate % 8000u) == 0u);
+    reader_require(reader,
+                   (filterbank->sample_rate == 8000u) || (filterbank->sample_rate == 16000u));
     filterbank->hop = (uint16_t)(filterbank->sample_rate / SAYSO_FRAMES_PER_SECOND);
     filterbank->window = (filterbank->sample_rate == 8000u) ? 256u : 512u;
     filterbank->band_count = reader_field(reader, 1u, SAYSO_BAND_SLOTS);
@@ -51,9 +52,8 @@ void sayso_framer_hold(sayso_framer *framer, const sayso_filterbank *filterbank)
     hold(framer, last, filterbank->window + 1u);
 }
 
-SAYSO_INLINE int16_t windowed(const int16_t *samples, size_t at, size_t step, uint32_t shift) {
-    const int32_t hann_q14 = (32768 - sayso_circle[at * step].re) >> 2;
-    return (int16_t)shift_rounded((samples[at + 1u] - samples[at]) * hann_q14, shift);
+SAYSO_INLINE int16_t windowed(const int16_t *two, int32_t hann_q14, uint32_t shift) {
+    return (int16_t)shift_rounded((two[1] - two[0]) * hann_q14, shift);
 }
 
 /* Pre-emphasis is the first difference, which also removes DC. The frame is scaled to fill the
@@ -62,14 +62,21 @@ static inline uint32_t emphasise(const int16_t *restrict samples, size_t window,
                                  sayso_complex *restrict points) {
     const size_t step = (2u * SAYSO_FFT_POINTS) / window;
     uint32_t sizes = 0u;
-    SAYSO_FOR_EACH(i, window) {
+    SAYSO_FOR_EACH (i, window) {
         sizes |= magnitude(samples[i + 1u] - samples[i]);
     }
     const uint32_t bits = bit_length(sizes);
     const uint32_t shift = (bits + HANN_BITS) - FFT_INPUT_BITS;
-    SAYSO_FOR_EACH(i, window / 2u) {
-        points[i].re = windowed(samples, 2u * i, step, shift);
-        points[i].im = windowed(samples, (2u * i) + 1u, step, shift);
+    /* The window's second half falls as its first rises. */
+    const int16_t *later = &samples[window / 2u];
+    sayso_complex *later_points = &points[window / 4u];
+    SAYSO_FOR_EACH (i, window / 4u) {
+        const int32_t even_q14 = (32768 - sayso_circle[2u * i * step].re) >> 2;
+        points[i].re = windowed(&samples[2u * i], even_q14, shift);
+        later_points[i].re = windowed(&later[2u * i], 16384 - even_q14, shift);
+        const int32_t odd_q14 = (32768 - sayso_circle[((2u * i) + 1u) * step].re) >> 2;
+        points[i].im = windowed(&samples[(2u * i) + 1u], odd_q14, shift);
+        later_points[i].im = windowed(&later[(2u * i) + 1u], 16384 - odd_q14, shift);
     }
     (void)memset(&points[window / 2u], 0, (SAYSO_FFT_POINTS - (window / 2u)) * sizeof(*points));
     return bits;
@@ -78,7 +85,7 @@ static inline uint32_t emphasise(const int16_t *restrict samples, size_t window,
 /* By Parseval's theorem the powers sum to under 2^28, so weights up to 16 cannot overflow. */
 static inline uint32_t band_power(const uint32_t *power, const uint8_t *weights, size_t count) {
     uint32_t sum = 0u;
-    SAYSO_FOR_EACH(i, count) {
+    SAYSO_FOR_EACH (i, count) {
         sum += power[i] * weights[i];
     }
     return sum;
@@ -94,7 +101,7 @@ SAYSO_VECTORISED static void measure(const int16_t *samples, const sayso_filterb
     sayso_fft(scratch->points, scratch->second.spare, step);
     sayso_real_power(scratch->points, scratch->second.power, step);
     if (step == 2u) {
-        SAYSO_FOR_EACH(bin, SAYSO_FFT_POINTS / 2u) {
+        SAYSO_FOR_EACH (bin, SAYSO_FFT_POINTS / 2u) {
             scratch->second.power[bin] = scratch->second.power[2u * bin];
         }
     }

@@ -1,7 +1,7 @@
 #include "utterance.h"
 
 #define TAIL_COLUMNS 3u /* a token this near its word's end has nothing more to show */
-#define HUSH 6u /* frames without a voice that end a long wait */
+#define HUSH 6u         /* frames without a voice that end a long wait */
 #define LONGEST_WAIT 250
 
 typedef struct {
@@ -42,7 +42,7 @@ static prospects find_prospects(const sayso_lattice *lattice, const sayso_model 
 }
 
 static int32_t wait_after(const sayso_judge *judge, const sayso_model *model,
- const sayso_hypothesis *leader) {
+                          const sayso_hypothesis *leader) {
     if (!node_completes(&model->grammar, leader->node)) {
         return model->policy.longest_pause;
     }
@@ -80,7 +80,8 @@ bool sayso_utterance_is_over(const sayso_utterance *utterance, const sayso_model
     const bool fell_silent =
         (waited >= (int32_t)model->policy.open_wait) &&
         (sayso_lattice_voice(lattice, lattice->now - HUSH, HUSH) <= model->policy.harmless_voice);
-    if (fell_silent || (waited > LONGEST_WAIT) || ((2u * leader->depth) >= model->policy.hypothesis_count)) {
+    if (fell_silent || (waited > LONGEST_WAIT) ||
+        ((2u * leader->depth) >= model->policy.hypothesis_count)) {
         return true;
     }
     const prospects found = find_prospects(lattice, model, tokens, leader);
