@@ -37,7 +37,7 @@ def normalise(columns):
 
 
 def encode(table, normalised):
-    """Activations are in sixteenths, as the core gives them."""
+    """Activations are in sixteenths and the output in eighths, as in the core."""
     stream = io.BytesIO(table)
 
     def read(kind, *shape):
@@ -58,7 +58,7 @@ def encode(table, normalised):
         past = np.pad(residual.clip(-127, 127), ((2 * step, 0), (0, 0)))
         filtered = sum(taps[i] / 1024 * past[i * step :][: len(residual)] for i in range(3))
         residual = residual + layer((filtered + biases / 16).clip(0, 127))
-    return residual.clip(-127, 127)
+    return (residual / 2).clip(-127, 127)
 
 
 def project(projection, normalised, encoded):

@@ -24,6 +24,7 @@ NOISE_FRAMES = 120
 LEAST_ROOM = 6  # frames
 ROOM_MARGIN, ROOM_LEFT = 2.5, 0.02
 STEADY = 30  # of loud to quiet power, within a stretch of noise
+NARROW, TELEPHONE_HZ = 0.05, 3880
 LOWEST_SNR = -3.0
 TRACT_SPREAD = 0.02
 RIPPLE = 1.5
@@ -164,6 +165,7 @@ def make_copies(
     noise *= (level * np.exp2(-DB * snrs))[:, None, None].astype(np.float32)
     heard = acoustics.mix(rng, power, noise, filterbank)
     heard *= acoustics.band_limits(rng, count, centres, 0.08)
+    heard[rng.random(count) < NARROW] *= centres < TELEPHONE_HZ
     quiet = (np.abs(progress - 0.5) - 0.5) * spoken.frames[takes, None] > MARGIN + 1
     kept = np.arange(progress.shape[1]) < lengths[:, None]
     portrait = acoustics.portrait_of(heard[kept])

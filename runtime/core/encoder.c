@@ -103,7 +103,7 @@ SAYSO_VECTORISED void sayso_encode(const sayso_encoder *encoder, int8_t *history
         ring = &ring[2u * dilation * width];
     }
     SAYSO_FOR_EACH (i, width) {
-        encoded[i] = saturate_8(shift_rounded(scratch->residual[i], 4u));
+        encoded[i] = saturate_8(shift_rounded(scratch->residual[i], 5u));
     }
 }
 

@@ -1,5 +1,6 @@
 /* The speech encoder: an input layer, then residual blocks of a three-tap filter per channel, a
- * ReLU and a layer across channels. The residual is Q8; what enters a filter or layer is Q4. */
+ * ReLU and a layer across channels. The residual is Q8; what enters a filter or layer is Q4.
+ * The output is Q3: its peaks, which Q4 would clip, help to tell one speaker's words apart. */
 #ifndef SAYSO_ENCODER_H
 #define SAYSO_ENCODER_H
 
