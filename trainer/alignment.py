@@ -1,5 +1,6 @@
 """Splitting each word into columns, and saying which column every frame of a copy belongs to."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ from sayso.runtime.stages import Bounds, Columns
 from .copies import LEAD_IN, Copies, Spoken
 from .matching import plain_table, unit_rows
 from .projection import sum_by_label
-from .sharing import shared_columns
+from .sharing import LONG_COMMAND, shared_columns
 
 FEWEST_COLUMNS = 4
 ROUNDS = 3
@@ -52,10 +53,10 @@ def clips_of(bounds: Bounds, chosen: NDArray[np.intp]) -> tuple[NDArray[np.intp]
     return np.repeat(bounds[chosen] - gathered[:-1], lengths) + np.arange(gathered[-1]), gathered
 
 
-def lay_out(spoken: Spoken, plain: Copies, features: Columns, frames_per_column: float) -> Layout:
+def lay_out(words: Sequence[str], spoken: Spoken, plain: Copies, features: Columns, frames_per_column: float) -> Layout:
     """`plain` holds each take once, and `features` its columns."""
     labels = np.full(len(features), -1, np.intp)
-    takes = [np.flatnonzero(spoken.words == word) for word in range(spoken.words.max() + 1)]
+    takes = [np.flatnonzero(spoken.words == word) for word in range(len(words))]
     clips = [clips_of(plain.bounds, own) for own in takes]
     apart, first = [], 0
     for own, (frames, bounds) in zip(takes, clips, strict=True):
@@ -66,7 +67,7 @@ def lay_out(spoken: Spoken, plain: Copies, features: Columns, frames_per_column:
         first += count
 
     means = mean_columns(features, labels, first)
-    columns = shared_columns(apart, means, _chance_distance(features, labels, means, takes))
+    columns = shared_columns(apart, words, means, _chance_distance(features, labels, means, takes))
     for before, after, (frames, bounds) in zip(apart, columns, clips, strict=True):
         if after is not before:
             path = _align(means[after], features[frames], bounds)
@@ -99,6 +100,10 @@ def _align_takes(
 ) -> NDArray[np.intp]:
     """Starts from even parts, then lets the matcher move the joints."""
     path = np.where((progress >= 0) & (progress < 1), progress * count, -1).astype(np.intp)
+    if count >= LONG_COMMAND:  # its pauses vary too much for even parts to agree: let one take lead
+        lengths = np.diff(bounds)
+        usual = np.argsort(lengths, kind="stable")[len(lengths) // 2]
+        path[: bounds[usual]] = path[bounds[usual + 1] :] = -1
     for _ in range(ROUNDS if len(bounds) > 2 else 0):
         path = _align(mean_columns(features, path, count), features, bounds)
     return path

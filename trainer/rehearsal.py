@@ -109,7 +109,7 @@ class Rehearsal:
         spoken = self.spoken(system)
         plain = self.observe(system, plain_copies(spoken, np.arange(len(spoken.words))))
         features = fit_projection(system, self.rate, dimensions, None).features(plain.observed)
-        return lay_out(spoken, plain.copies, features, frames_per_column)
+        return lay_out(self.words, spoken, plain.copies, features, frames_per_column)
 
     def moments(self, system: FeatureSystem, layout: Layout) -> list[Moments]:
         """Of the projection's inputs in each column, by fold."""
