@@ -12,10 +12,10 @@ from sayso.runtime.stages import Bounds, Columns
 from .copies import LEAD_IN, Copies, Spoken
 from .matching import plain_table, unit_rows
 from .projection import sum_by_label
-from .sharing import LONG_COMMAND, shared_columns
+from .sharing import shared_columns
 
 FEWEST_COLUMNS = 4
-ROUNDS = 3
+ROUNDS = 2
 EDGE_SLACK = 5  # frames by which a take's ends may disagree with the other takes'
 
 
@@ -98,12 +98,10 @@ def _chance_distance(
 def _align_takes(
     features: Columns, progress: NDArray[np.float32], bounds: Bounds, count: int
 ) -> NDArray[np.intp]:
-    """Starts from even parts, then lets the matcher move the joints."""
+    """Starts from even parts of the take of usual length, then lets the matcher move the joints."""
     path = np.where((progress >= 0) & (progress < 1), progress * count, -1).astype(np.intp)
-    if count >= LONG_COMMAND:  # its pauses vary too much for even parts to agree: let one take lead
-        lengths = np.diff(bounds)
-        usual = np.argsort(lengths, kind="stable")[len(lengths) // 2]
-        path[: bounds[usual]] = path[bounds[usual + 1] :] = -1
+    usual = np.argsort(np.diff(bounds), kind="stable")[(len(bounds) - 1) // 2]
+    path[: bounds[usual]] = path[bounds[usual + 1] :] = -1
     for _ in range(ROUNDS if len(bounds) > 2 else 0):
         path = _align(mean_columns(features, path, count), features, bounds)
     return path
