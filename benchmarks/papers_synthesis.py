@@ -15,6 +15,8 @@ from sayso.runtime.stages import FRAMES_PER_SECOND
 from sayso.trainer import copies, synthesis
 from sayso.trainer.acoustics import Spectra, frames_at, spectra_of
 from sayso.trainer.filterbank import mel_filterbank
+from sayso.trainer.noises import gather_noises
+from sayso.trainer.spoken import portray
 from sayso.trainer.synthesis import Contest, Entries, Floats
 from sayso.trainer.takes import Take
 
@@ -117,9 +119,9 @@ def _in_noise(corpus: Corpus, speakers: Sequence[str]) -> Floats:
 def _copies(corpus: Corpus, patterns: Sequence[Recording]) -> Floats:
     random, filterbank = seeded("copies"), mel_filterbank(patterns[0].rate)
     takes = [Take(take.text, "", take.speaker, take.samples, take.span) for take in patterns]
-    spoken = copies.portray(takes, np.arange(len(takes)), filterbank)
+    spoken = portray(takes, np.arange(len(takes)), filterbank)
     originals = np.repeat(np.arange(len(takes)), COPIES)
-    noises = copies.gather_noises(random, spoken, [], [])
+    noises = gather_noises(random, spoken, [], [])
     made = copies.make_copies(random, spoken, noises, originals, connected=0)
     spectra = spectra_of(made.portrait, filterbank)
     portraits = [

@@ -122,7 +122,7 @@ def tables(results: Sequence[Result]) -> dict[str, str]:
 
     figures = [
         [
-            f"Errors of the selected systems ({selected}) over those of the best in hindsight ({best})",
+            f"Errors with selection ({selected}) over those of the best in hindsight ({best})",
             *against(selected / best, TARGET_ERRORS),
         ],
         [

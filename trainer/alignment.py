@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from sayso.runtime import stages
 from sayso.runtime.stages import Bounds, Columns
 
-from .copies import LEAD_IN, Copies, Spoken
+from .copies import LEAD_IN, Copies
 from .matching import plain_table, unit_rows
 from .projection import sum_by_label
 from .sharing import shared_columns
+from .spoken import Spoken
 
 FEWEST_COLUMNS = 4
 ROUNDS = 2
@@ -53,7 +54,9 @@ def clips_of(bounds: Bounds, chosen: NDArray[np.intp]) -> tuple[NDArray[np.intp]
     return np.repeat(bounds[chosen] - gathered[:-1], lengths) + np.arange(gathered[-1]), gathered
 
 
-def lay_out(words: Sequence[str], spoken: Spoken, plain: Copies, features: Columns, frames_per_column: float) -> Layout:
+def lay_out(
+    words: Sequence[str], spoken: Spoken, plain: Copies, features: Columns, frames_per_column: float
+) -> Layout:
     """`plain` holds each take once, and `features` its columns."""
     labels = np.full(len(features), -1, np.intp)
     takes = [np.flatnonzero(spoken.words == word) for word in range(len(words))]

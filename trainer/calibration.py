@@ -38,12 +38,12 @@ class Rule:
     best_weight: int
     share: float  # of a word's usual gain that it needs
     harmless_voice: int = 20  # see `Policy`
-    crowding_cost: int = 8
+    crowding_cost: int = 16
     lowest_snr: float = -np.inf  # of the copies that templates are made from
 
 
-ENCODED = Rule(44, 80, 0.65)
-PROJECTED = Rule(64, 40, 0.84)
+ENCODED = Rule(44, 80, 0.68)
+PROJECTED = Rule(56, 56, 0.82)
 # These remove no noise, so deep noise only blurs their templates, and voices stand out less.
 CLASSICAL = Rule(48, 32, 0.85, harmless_voice=5, crowding_cost=24, lowest_snr=10)
 
@@ -126,8 +126,8 @@ def policy_for(config: Config, network: Network, rule: Rule) -> Policy:
         word_cost=60,
         overlap_cost=30,
         closed_wait=3,
-        doubtful_wait=7,
-        open_wait=min(24, pause),
+        doubtful_wait=6,
+        open_wait=min(22, pause),
         longest_pause=pause,
         beam_share=48,
         onset=30,

@@ -6,44 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
-from scipy.ndimage import uniform_filter
 
 from sayso.runtime import stages
-from sayso.runtime.samples import Samples
-from sayso.runtime.stages import FRAMES_PER_SECOND, Bounds, Portrait
+from sayso.runtime.stages import Bounds, Portrait
 
 from . import acoustics
 from .acoustics import DB, Power, Reals, Spectra
-from .filterbank import Filterbank
-from .machines import machine_noises
-from .takes import Take
+from .noises import draw_noise
+from .spoken import MARGIN, Spoken
 
 LEAD_IN, LEAD_OUT = 14, 9  # frames around the word
-MARGIN = 2  # frames of the take kept beyond the word's ends
-NOISE_FRAMES = 120
-LEAST_ROOM = 6  # frames
-ROOM_MARGIN, ROOM_LEFT = 2.5, 0.02
-STEADY = 30  # of loud to quiet power, within a stretch of noise
-NARROW, TELEPHONE_HZ = 0.05, 3880
+NARROW, TELEPHONE_HZ = 0.05, 3880  # the share of copies that lose all above this
 LOWEST_SNR = -3.0
 TRACT_SPREAD = 0.02
 RIPPLE = 1.5
 HASTE = 0.6  # the most that a word shortens in a phrase, as a logarithm
-
-
-@dataclass(frozen=True)
-class Spoken:
-    """The takes' spectra, end to end. Spans are in fractional frames."""
-
-    spectra: Spectra
-    starts: Reals
-    ends: Reals
-    words: NDArray[np.intp]
-    filterbank: Filterbank
-
-    @property
-    def frames(self) -> Reals:
-        return self.ends - self.starts
 
 
 @dataclass(frozen=True)
@@ -57,77 +34,6 @@ class Copies:
 
     def frame_copies(self) -> NDArray[np.intp]:
         return np.repeat(np.arange(len(self.takes)), np.diff(self.bounds))
-
-
-def portray(takes: Sequence[Take], words: NDArray[np.intp], filterbank: Filterbank) -> Spoken:
-    hop = filterbank.rate // FRAMES_PER_SECOND
-    pieces, starts = [], []
-    for take in takes:
-        start, end = take.span
-        margin = (MARGIN + 2) * hop
-        padded = np.pad(take.samples, margin, "edge")[start : end + 2 * margin]
-        # One level for all, so that words can be each other's neighbours and babble.
-        gain = 0.25 / np.abs(padded).max()
-        spectra = acoustics.spectra_of(filterbank.portrait(padded * gain), filterbank)
-        room = np.r_[take.samples[: max(start - margin, 0)], take.samples[end + margin :]]
-        pieces.append(_without_room(spectra, room * gain, filterbank))
-        starts.append(MARGIN + 2 - 0.2)
-    first = stages.bounds_of([len(piece) for piece in pieces])[:-1] + np.array(starts)
-    lengths = np.array([(take.span[1] - take.span[0]) / hop for take in takes])
-    return Spoken(np.concatenate(pieces), first, first + lengths, words, filterbank)
-
-
-def _without_room(spectra: Spectra, room: Samples, filterbank: Filterbank) -> Spectra:
-    """Takes out the noise that a take was recorded in, lest it become part of the word."""
-    heard = acoustics.spectra_of(filterbank.portrait(room), filterbank)
-    if len(heard) < LEAST_ROOM:
-        return spectra
-    noise = np.exp2(np.median(heard, axis=0))
-    steady = uniform_filter(np.exp2(spectra), (3, 1))
-    kept = np.maximum(1 - ROOM_MARGIN * noise / steady, ROOM_LEFT)
-    return np.asarray(np.maximum(spectra + np.log2(kept), 0), np.float32)
-
-
-def gather_noises(
-    rng: Generator, spoken: Spoken, own: Sequence[Samples], background: Sequence[Samples]
-) -> list[Power]:
-    """Pools of noise, equally likely: machines, babble, and the user's own, which counts threefold.
-
-    Only the steady parts of a background count: its talk is to be refused, not heard through.
-    """
-    filterbank = spoken.filterbank
-    machines = machine_noises(rng, 48, NOISE_FRAMES, filterbank)
-    pools = [machines[:24], machines[24:], _babble(rng, spoken, 48)]
-    stretches = _stretches(rng, background, filterbank)
-    low, high = (
-        np.quantile(acoustics.loudness(stretches, filterbank), [0.1, 0.9], axis=1)
-        if len(stretches)
-        else np.empty((2, 0))
-    )
-    users = np.concatenate([_stretches(rng, own, filterbank), stretches[high < STEADY * low]])
-    return pools + [users] * min(3, -(-len(users) // 16))
-
-
-def _stretches(rng: Generator, sounds: Sequence[Samples], filterbank: Filterbank) -> Power:
-    portrait = np.concatenate(
-        [filterbank.portrait(sound) for sound in [np.zeros(0, np.float32), *sounds]]
-    )
-    count = 96 if len(portrait) else 0
-    rows = rng.integers(len(portrait) + 1, size=(count, 1)) + np.arange(NOISE_FRAMES)
-    return np.exp2(acoustics.spectra_of(portrait[rows % max(len(portrait), 1)], filterbank))
-
-
-def under_noise(
-    rng: Generator, portrait: Portrait, noises: list[Power], filterbank: Filterbank
-) -> Portrait:
-    """A long recording, with another noise some 12 dB below it every few seconds."""
-    padded = np.pad(portrait, ((0, -len(portrait) % NOISE_FRAMES), (0, 0)), "edge")
-    power = np.exp2(acoustics.spectra_of(padded, filterbank)).reshape(
-        -1, NOISE_FRAMES, len(filterbank.centres)
-    )
-    level = acoustics.loudness(power, filterbank).mean(1)[:, None, None] * np.exp2(-12 * DB)
-    noise = _noise(rng, noises, power.shape[:2], filterbank) * level
-    return acoustics.portrait_of(np.concatenate(acoustics.mix(rng, power, noise, filterbank)))
 
 
 def make_copies(
@@ -161,7 +67,7 @@ def make_copies(
     snrs = np.where(
         rng.random(count) < 0.65, rng.uniform(LOWEST_SNR, 12, count), rng.uniform(12, 45, count)
     )
-    noise = _noise(rng, noises, progress.shape, filterbank)
+    noise = draw_noise(rng, noises, progress.shape, filterbank)
     noise *= (level * np.exp2(-DB * snrs))[:, None, None].astype(np.float32)
     heard = acoustics.mix(rng, power, noise, filterbank)
     heard *= acoustics.band_limits(rng, count, centres, 0.08)
@@ -254,28 +160,3 @@ def _wobble(rng: Generator, shape: tuple[int, ...]) -> Spectra:
     speeds, phases = rng.uniform(0.1, 0.5, (shape[0], 1)), rng.uniform(0, 7, (shape[0], 1))
     wobble_db = rng.uniform(0, 4, (shape[0], 1)) * np.sin(speeds * np.arange(shape[1]) + phases)
     return np.asarray(wobble_db[..., None] * DB, np.float32)
-
-
-def _noise(
-    rng: Generator, pools: list[Power], shape: tuple[int, ...], filterbank: Filterbank
-) -> Power:
-    """Stretches of the pools, recoloured, at unit loudness."""
-    count, frames = shape
-    noise = np.empty((count, frames, len(filterbank.centres)), np.float32)
-    kinds = rng.integers(len(pools), size=count)
-    for kind, pool in enumerate(pools):
-        wanted = (int((kinds == kind).sum()), 1)
-        rows = (rng.integers(NOISE_FRAMES, size=wanted) + np.arange(frames)) % NOISE_FRAMES
-        noise[kinds == kind] = pool[rng.integers(len(pool), size=wanted), rows]
-    noise *= np.exp2(acoustics.colours(rng, count, filterbank.centres, 3))
-    return np.asarray(noise / acoustics.loudness(noise, filterbank).mean(1)[:, None, None])
-
-
-def _babble(rng: Generator, spoken: Spoken, count: int) -> Power:
-    """Six voices at once, made of the takes played backwards by other throats."""
-    voices = 6 * count
-    backwards = rng.integers(len(spoken.spectra), size=(voices, 1)) - np.arange(NOISE_FRAMES)
-    spectra = spoken.spectra[backwards % len(spoken.spectra)]
-    tracts = np.exp(rng.normal(0, 0.15, voices))
-    spectra = acoustics.shift_formants(spectra, spoken.filterbank.centres, tracts, np.ones(voices))
-    return np.asarray(np.exp2(spectra).reshape(count, 6, NOISE_FRAMES, -1).sum(1))

@@ -10,23 +10,17 @@ from sayso.runtime.samples import Samples
 from sayso.runtime.stages import Columns, bounds_of
 
 from .alignment import Layout, lay_out
-from .copies import (
-    Copies,
-    Spoken,
-    gather_noises,
-    joined,
-    make_copies,
-    plain_copies,
-    portray,
-    under_noise,
-)
+from .copies import Copies, joined, make_copies, plain_copies
 from .filterbank import Filterbank
+from .noises import gather_noises, under_noise
 from .projection import Moments, fit_projection
-from .systems import FeatureSystem, Observed, Projection
+from .spoken import Spoken, portray
+from .systems import SYSTEMS, FeatureSystem, Observed, Projection
 from .takes import TakeSet
 
 SEED = 0
 FOLDS = 3
+ALIGNING_DIMENSIONS = 48
 UNWANTED_SECONDS = 600
 COPIES_OF_A_SMALL_VOCABULARY = 20  # it gets as many copies in all as this many words would
 
@@ -105,10 +99,14 @@ class Rehearsal:
         bounds = bounds_of([len(portrait) for portrait in portraits])
         return projection.features(system.observe(np.concatenate(portraits), bounds, self.rate))
 
-    def layout(self, system: FeatureSystem, dimensions: int, frames_per_column: float) -> Layout:
+    def layout(self, frames_per_column: float) -> Layout:
+        """The encoder aligns takes best, so it does so for every system."""
+        system = SYSTEMS["encoder"]
         spoken = self.spoken(system)
         plain = self.observe(system, plain_copies(spoken, np.arange(len(spoken.words))))
-        features = fit_projection(system, self.rate, dimensions, None).features(plain.observed)
+        features = fit_projection(system, self.rate, ALIGNING_DIMENSIONS, None).features(
+            plain.observed
+        )
         return lay_out(self.words, spoken, plain.copies, features, frames_per_column)
 
     def moments(self, system: FeatureSystem, layout: Layout) -> list[Moments]:

@@ -5,7 +5,7 @@ first three words, and chance differences between those would outvote the last.
 """
 
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,7 +43,11 @@ def shared_columns(
         paths = stages.align(plain_table(means[shared[lender]]), frames, bounds, 2 * SLOWED)[0]
         for (word, own), path in zip(slowed.items(), np.split(paths, bounds[1:-1]), strict=True):
             lent = shared[lender][np.maximum.accumulate(path.clip(0))]
-            alike = _alike(1 - (means[own] * means[lent]).sum(1), limit, _common_start(names[word], names[lender]))
+            alike = _alike(
+                1 - (means[own] * means[lent]).sum(1),
+                limit,
+                _common_start(names[word], names[lender]),
+            )
             if alike.sum() > most_found[word]:
                 most_found[word] = alike.sum()
                 merged = np.where(alike, lent, own)
@@ -53,7 +57,8 @@ def shared_columns(
 
 def _common_start(name: str, other: str) -> float:
     """The share of a name taken up by the words that both begin with."""
-    return len(" ".join(commonprefix([name.split(), other.split()]))) / len(name)
+    pairs = takewhile(lambda pair: pair[0] == pair[1], zip(name.split(), other.split(), strict=False))
+    return len(" ".join(word for word, _ in pairs)) / len(name)
 
 
 def _alike(distances: NDArray[np.float32], limit: float, common_start: float) -> NDArray[np.bool_]:

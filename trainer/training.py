@@ -151,7 +151,7 @@ def _prepare(source: Source, options: Options) -> _Job:
     judgements = judge_takes(takes)
     strays = {judgement.take for judgement in judgements if judgement.stray}
     sound = replace(takes, takes=[take for take in takes.takes if take.name not in strays])
-    connected = 0.5 if calibration.has_phrases(network) else 0.15
+    connected = 0.5 if calibration.has_phrases(network) else 0.15  # of the copies
     notes = {
         "label": label,
         "version": version("sayso"),
@@ -182,7 +182,7 @@ def _choose_features(
     config, rehearsal = job.config, job.rehearsal
     job.announce(1)
     candidates = [SYSTEMS[name] for name in dict.fromkeys(config.features)]
-    layout = rehearsal.layout(candidates[0], config.dimensions, config.fastest)
+    layout = rehearsal.layout(config.fastest)
     ruled_out = {
         system.name: why for system in candidates if (why := _over_budget(job, system, layout))
     }
@@ -190,7 +190,8 @@ def _choose_features(
     if not systems:
         name, why = list(ruled_out.items())[-1]
         raise TrainingError(
-            f"No feature system fits. With {name}, {why}. Use fewer words, or raise the budget in a config."
+            f"No feature system fits. With {name}, {why}. "
+            "Use fewer words, or raise the budget in a config."
         )
     if len(systems) == 1 and not always_measure:
         return Selection(systems[0].name, "it is the only choice", ruled_out=ruled_out), layout, {}

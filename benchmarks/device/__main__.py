@@ -58,13 +58,17 @@ def cases(corpus: Corpus) -> list[Case]:
     strings = replace(digits, grammar=jsgf(f"public <digits> = ({' | '.join(DIGITS)})+"))
     digit_tests = functools.partial(corpus.digits, caller, DIGIT_TEST)
     large = two_hundred_words(corpus), words[1]
+    m4_budgets, tiny_budgets = (
+        (7_500_000, 17_000, 24_000, 96_000),
+        (4_800_000, 8_000, 16_000, 20_000),
+    )
     return [
-        Case("`default`, 40 words", "cortex-m4", "default", *words, 7_500_000, 17_000, 24_000, 96_000),
-        Case("`tiny`, 10 words", "microbit", "tiny", digits, digit_tests, 4_800_000, 8_000, 16_000, 20_000),
+        Case("`default`, 40 words", "cortex-m4", "default", *words, *m4_budgets),
+        Case("`tiny`, 10 words", "microbit", "tiny", digits, digit_tests, *tiny_budgets),
         Case("`default`, 200 words", "cortex-m4", "default", *large, 20_000_000, 48_000),
         Case("`default`, digit strings", "cortex-m4", "default", strings, digit_tests),
         Case("`paper`, 40 words", "cortex-m4", "paper", *words),
-    ]  # fmt: skip
+    ]
 
 
 @functools.cache
@@ -144,7 +148,7 @@ def main() -> None:
     commit = tool("git", "-C", CHECKOUT, "rev-parse", "--short", "HEAD").strip()
     version = tool(COMPILER, "-dumpversion").strip()
     blocks = {
-        "run": f"Measured at commit `{commit}`, with {COMPILER} {version} at `-O2`, and `-Os` on the micro:bit.",
+        "run": f"Measured at commit `{commit}`, with {COMPILER} {version}.",
         "budgets": table("", [name for name in columns[0] if name not in STAGES]),
         "stages": table("Instructions a frame", STAGES),
     }
