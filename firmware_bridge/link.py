@@ -96,7 +96,7 @@ class Link:
         )
 
 
-def _open(port: str) -> serial.SerialBase:
+def _open(port: str) -> serial.Serial:
     try:
         return serial.serial_for_url(
             port, BAUD_RATE, timeout=READ_SECONDS, write_timeout=GREETING_SECONDS, exclusive=True

@@ -21,7 +21,7 @@ LOUDEST = 60  # log2; the core's ceiling is 64
 
 
 def spectra_of(portrait: Portrait, filterbank: Filterbank) -> Spectra:
-    return portrait[..., : len(filterbank.centres)] / np.float32(LOG_UNIT)
+    return np.asarray(portrait[..., : len(filterbank.centres)] / np.float32(LOG_UNIT), np.float32)
 
 
 def portrait_of(power: Power) -> Portrait:
@@ -34,8 +34,8 @@ def frames_at(spectra: Spectra, positions: Reals) -> Spectra:
     """Frames at fractional positions, for a change of tempo."""
     before = np.clip(positions.astype(np.intp), 0, len(spectra) - 2)
     share = np.clip(positions - before, 0, 1).astype(np.float32)[..., None]
-    first: Spectra = spectra[before]
-    return first + share * (spectra[before + 1] - first)
+    first = spectra[before]
+    return np.asarray(first + share * (spectra[before + 1] - first))
 
 
 def shift_formants(spectra: Spectra, centres: Reals, tract: Reals, first: Reals) -> Spectra:

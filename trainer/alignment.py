@@ -44,7 +44,7 @@ class Layout:
             self.take_bounds[takes],
             self.take_bounds[takes + 1] - 1,
         )
-        return self.take_labels[frames]
+        return np.asarray(self.take_labels[frames])
 
 
 def clips_of(bounds: Bounds, chosen: NDArray[np.intp]) -> tuple[NDArray[np.intp], Bounds]:

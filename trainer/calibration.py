@@ -17,7 +17,7 @@ from .background import with_impostors
 from .blob import Policy
 from .config import Config
 from .grammar import Network
-from .matching import Background, Scoring, Template, matcher_table
+from .matching import Background, Scoring, Template, matcher_table, unit_rows
 from .systems import FeatureSystem
 from .templates import Practice
 
@@ -28,6 +28,7 @@ CLEARANCE = 1.25  # over the background's best match
 STRETCH = 4 * FRAMES_PER_SECOND
 CLOSE_CALLS, CLOSE = 48, 0.6
 TAIL_SHARE, LONGEST_TAIL = 0.3, 4
+LIKE_NOISE = 0.7
 
 Gains = NDArray[np.float64]
 
@@ -107,12 +108,18 @@ def _closest_calls(matches: Matches, bounds: Bounds, needs: Gains) -> NDArray[np
     return np.flatnonzero(covered)
 
 
-def with_optional_tails(templates: list[Template]) -> list[Template]:
-    """A word said alone draws out its end, which the next word of a phrase cuts off."""
-    return [
-        replace(each, tail=min(int(TAIL_SHARE * len(each.columns)), LONGEST_TAIL))
-        for each in templates
-    ]
+def with_optional_tails(
+    templates: list[Template], background: Background, in_phrases: bool
+) -> list[Template]:
+    """A word said alone ends in breath or echo, and is drawn out. The next word cuts both off."""
+
+    def tail(columns: Columns) -> int:
+        likeness = (unit_rows(columns) @ unit_rows(background.quiet).T).max(1)
+        faint = int(np.cumprod(likeness[::-1] > LIKE_NOISE).sum())
+        drawn_out = min(int(TAIL_SHARE * (len(columns) - faint)), LONGEST_TAIL)
+        return min(faint + in_phrases * drawn_out, len(columns) // 2)
+
+    return [replace(each, tail=tail(each.columns)) for each in templates]
 
 
 def has_phrases(network: Network) -> bool:

@@ -46,7 +46,7 @@ class Template:
     tail: int = 0  # columns at its end that may go unsaid
 
 
-def unit_rows(rows: NDArray[np.floating]) -> NDArray[np.float32]:
+def unit_rows(rows: NDArray[np.floating] | Columns) -> NDArray[np.float32]:
     return np.asarray(rows / (np.linalg.norm(rows, axis=-1, keepdims=True) + 1e-9), np.float32)
 
 

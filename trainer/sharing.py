@@ -57,7 +57,9 @@ def shared_columns(
 
 def _common_start(name: str, other: str) -> float:
     """The share of a name taken up by the words that both begin with."""
-    pairs = takewhile(lambda pair: pair[0] == pair[1], zip(name.split(), other.split(), strict=False))
+    pairs = takewhile(
+        lambda pair: pair[0] == pair[1], zip(name.split(), other.split(), strict=False)
+    )
     return len(" ".join(word for word, _ in pairs)) / len(name)
 
 

@@ -21,7 +21,7 @@ def layer_table(weights: NDArray[np.floating], biases: NDArray[np.floating]) -> 
     shift = int(np.clip(np.floor(np.log2(255 / max(steps.max(), 1e-9))), 0, 24))
     scales = np.clip(np.ceil(steps * 2**shift), 1, 255)
     quantised = np.rint(weights * (2**shift / scales[:, None])).clip(-127, 127).astype(np.int8)
-    return (
+    return bytes(
         struct.pack("<HH", shift, 0)
         + tiled(quantised)
         + np.rint(biases).clip(-32767, 32767).astype("<i2").tobytes()

@@ -85,7 +85,9 @@ def _column_sums(
     clips = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
     on_path = path >= 0
     cells = clips[on_path] * count + path[on_path]
-    sums = sum_by_label(features[on_path] / np.float32(UNIT), cells, (len(bounds) - 1) * count)
+    sums = sum_by_label(
+        np.divide(features[on_path], UNIT, dtype=np.float32), cells, (len(bounds) - 1) * count
+    )
     return sums.reshape(len(bounds) - 1, count, features.shape[1])
 
 

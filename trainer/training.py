@@ -1,6 +1,7 @@
 """From takes to a model, in five steps: judge, copy, select, synthesise, calibrate."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import reduce
 from importlib.metadata import version
@@ -76,13 +77,19 @@ class _Job:
     announce: Callable[[int], None]
 
 
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """It is as fast on matrices this small, and its sums never change order."""
+    with threadpool_limits(limits=1):
+        yield
+
+
 def train(source: Source, **options: Unpack[Options]) -> Model:
     """`source` is a folder of takes, or a mapping of each word to its paths or arrays."""
     return run_training(source, **options).model
 
 
-# One thread is as fast on matrices this small, and its sums never change order.
-@threadpool_limits.wrap(limits=1)
+@_one_thread()
 def run_training(source: Source, **options: Unpack[Options]) -> Training:
     job = _prepare(source, options)
     config, rehearsal = job.config, job.rehearsal
@@ -110,14 +117,14 @@ def run_training(source: Source, **options: Unpack[Options]) -> Training:
     templates, background = calibration.calibrate(
         templates, background, scoring, rule, practice, rehearsal.unwanted(projection)
     )
-    if calibration.has_phrases(job.network):
-        templates = calibration.with_optional_tails(templates)
+    in_phrases = calibration.has_phrases(job.network)
+    templates = calibration.with_optional_tails(templates, background, in_phrases)
     model = _assemble(job, projection, templates, background)
     job.announce(5)
     return Training(model, config, job.takes, job.judgements, selection, templates, tuning)
 
 
-@threadpool_limits.wrap(limits=1)
+@_one_thread()
 def assess_quality(source: Source, **options: Unpack[Options]) -> Selection:
     """The selection that training would make."""
     job = _prepare(source, options)

@@ -6,7 +6,7 @@ static void find_features(sayso *recognizer, sayso_normaliser *normaliser, const
                           int8_t *features) {
     const sayso_model *model = &recognizer->model;
     const uint32_t frame = recognizer->utterance.lattice.now;
-    sayso_feature_scratch *scratch = recognizer->scratch;
+    sayso_feature_scratch *scratch = (sayso_feature_scratch *)recognizer->scratch;
     int8_t *normalised = &recognizer->recent[recent_offset(frame)];
     sayso_normalise(normaliser, column, normalised);
 #ifndef SAYSO_NO_ENCODER
@@ -33,7 +33,7 @@ void sayso_hear_column(sayso *recognizer, sayso_normaliser *normaliser, const in
     } features;
     find_features(recognizer, normaliser, column, features.values);
 
-    int32_t *sums = recognizer->scratch;
+    int32_t *sums = (int32_t *)recognizer->scratch;
     sayso_offer offer = sayso_correlate(&model->matcher, features.values, sums,
                                         (int8_t *)&sums[SAYSO_CORRELATION_CHUNK]);
     lattice->voice[lattice->now % SAYSO_RING_FRAMES] = (uint8_t)offer.voice;

@@ -9,7 +9,7 @@ uint32_t sayso_crc32(uint32_t crc, const void *bytes, size_t size) {
                                          NIBBLE(4u),  NIBBLE(5u),  NIBBLE(6u),  NIBBLE(7u),
                                          NIBBLE(8u),  NIBBLE(9u),  NIBBLE(10u), NIBBLE(11u),
                                          NIBBLE(12u), NIBBLE(13u), NIBBLE(14u), NIBBLE(15u)};
-    const uint8_t *at = bytes;
+    const uint8_t *at = (const uint8_t *)bytes;
     uint32_t state = ~crc;
     for (size_t i = 0u; i < size; i++) {
         state ^= at[i];

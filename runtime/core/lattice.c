@@ -155,9 +155,10 @@ static void hang_everywhere(sayso_lattice *lattice, const sayso_model *model,
     const sayso_grammar *grammar = &model->grammar;
     const uint32_t name = template_word(&model->matcher, word->template_index);
     joint fresh = {0, (uint16_t)sayso_grammar_follow(grammar, 0u, name), SAYSO_NONE};
+    const joint none = {INT32_MIN, SAYSO_NO_NODE, SAYSO_NONE};
     joint best[JOINTS_PER_END];
     for (uint32_t place = 0u; place < JOINTS_PER_END; place++) {
-        best[place] = (joint){INT32_MIN, SAYSO_NO_NODE, SAYSO_NONE};
+        best[place] = none;
     }
     for (uint32_t slot = 0u; slot < model->policy.hypothesis_count; slot++) {
         const sayso_hypothesis *before = &lattice->pool[slot];
@@ -258,7 +259,9 @@ int32_t sayso_lattice_advance(sayso_lattice *lattice, const sayso_model *model,
     const uint32_t count = find_word_ends(lattice, model, tokens, least_gain, ends);
     for (uint32_t i = 0u; i < count; i++) {
         const uint32_t slot = template_exit(&model->matcher, ends[i].template_index);
-        sayso_hypothesis word = {0};
+        sayso_hypothesis word;
+        word.children = 0u;
+        word.voice_before = 0u;
         word.end = lattice->now;
         word.gain = saturate_16(gain_at(lattice, tokens, slot));
         word.fit = tokens->fit[slot];

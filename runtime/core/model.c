@@ -143,7 +143,7 @@ uint32_t sayso_stages(void) {
 
 sayso_status sayso_model_read(const void *blob, size_t size, sayso_model *model,
                               sayso_model_info *info) {
-    const uint8_t *bytes = blob;
+    const uint8_t *bytes = (const uint8_t *)blob;
     (void)memset(info, 0, sizeof(*info));
     const sayso_status status = check_frame(bytes, size);
     if (status != SAYSO_OK) {
@@ -168,7 +168,7 @@ sayso_status sayso_model_read(const void *blob, size_t size, sayso_model *model,
 }
 
 static sayso_name name_of(const void *blob, uint32_t index, bool rule) {
-    sayso_reader section = find_section(blob, "NAME");
+    sayso_reader section = find_section((const uint8_t *)blob, "NAME");
     sayso_names names;
     sayso_names_read(&section, &names);
     const sayso_name none = {0u, 0u, ""};
@@ -186,7 +186,7 @@ sayso_name sayso_model_rule(const void *blob, uint32_t index) {
 }
 
 sayso_name sayso_model_notes(const void *blob) {
-    const sayso_reader section = find_section(blob, "note");
+    const sayso_reader section = find_section((const uint8_t *)blob, "note");
     const sayso_name notes = {0u, section.ok ? section.left : 0u, (const char *)section.at};
     return notes;
 }

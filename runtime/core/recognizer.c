@@ -37,7 +37,7 @@ SAYSO_VECTORISED static void meter(sayso_level *level, const int16_t *samples, s
 static bool hear_frame(sayso *recognizer) {
     int16_t column[SAYSO_BAND_SLOTS];
     const bool whole = sayso_portrait_column(&recognizer->framer, &recognizer->model.filterbank,
-                                             recognizer->scratch, column);
+                                             (sayso_portrait_scratch *)recognizer->scratch, column);
     if (whole) {
         sayso_hear_column(recognizer, &recognizer->normaliser, column);
     }

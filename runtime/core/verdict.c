@@ -122,8 +122,7 @@ static phrase_evidence weigh(const sayso_judge *judge, const sayso_lattice *latt
         evidence.gain += word->gain;
         evidence.needed += needed;
         evidence.least_lead = least(evidence.least_lead, lead);
-        evidence.has_weak_word =
-            evidence.has_weak_word || (word->gain < bar(judge, eased(needed) / 2u));
+        evidence.has_weak_word = evidence.has_weak_word || (word->gain < bar(judge, needed / 4u));
         evidence.has_word_off = evidence.has_word_off || is_off(judge, name);
         fit += word->fit;
         frames += word->frames;

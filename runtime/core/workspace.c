@@ -33,17 +33,17 @@ static size_t scratch_bytes(const sayso_model *model) {
 uint32_t sayso_lay_out(const sayso_model *model, sayso *recognizer) {
     arena memory = {(uint8_t *)recognizer, STRUCTURE_BYTES};
     const uint32_t slots = token_slots(&model->matcher);
-    int16_t *samples = carve(&memory, (model->filterbank.window + 1u) * sizeof(int16_t));
-    int8_t *history = carve(&memory, model->encoder.history_bytes);
-    int8_t *recent = carve(&memory, SAYSO_RECENT_COLUMNS * SAYSO_NORMALISED_WIDTH);
-    int16_t *scores = carve(&memory, slots * sizeof(int16_t));
-    int16_t *fits = carve(&memory, slots * sizeof(int16_t));
-    sayso_clock *clocks = carve(&memory, slots * sizeof(sayso_clock));
-    sayso_hypothesis *pool =
-        carve(&memory, model->policy.hypothesis_count * sizeof(sayso_hypothesis));
-    uint16_t *free_totals = carve(&memory, SAYSO_RING_FRAMES * sizeof(uint16_t));
-    uint8_t *voice = carve(&memory, SAYSO_RING_FRAMES);
-    uint8_t *switches = carve(&memory, switch_bytes(model));
+    int16_t *samples = (int16_t *)carve(&memory, (model->filterbank.window + 1u) * sizeof(int16_t));
+    int8_t *history = (int8_t *)carve(&memory, model->encoder.history_bytes);
+    int8_t *recent = (int8_t *)carve(&memory, SAYSO_RECENT_COLUMNS * SAYSO_NORMALISED_WIDTH);
+    int16_t *scores = (int16_t *)carve(&memory, slots * sizeof(int16_t));
+    int16_t *fits = (int16_t *)carve(&memory, slots * sizeof(int16_t));
+    sayso_clock *clocks = (sayso_clock *)carve(&memory, slots * sizeof(sayso_clock));
+    sayso_hypothesis *pool = (sayso_hypothesis *)carve(&memory, model->policy.hypothesis_count *
+                                                                    sizeof(sayso_hypothesis));
+    uint16_t *free_totals = (uint16_t *)carve(&memory, SAYSO_RING_FRAMES * sizeof(uint16_t));
+    uint8_t *voice = (uint8_t *)carve(&memory, SAYSO_RING_FRAMES);
+    uint8_t *switches = (uint8_t *)carve(&memory, switch_bytes(model));
     void *scratch = carve(&memory, scratch_bytes(model));
     if (recognizer != NULL) {
         recognizer->framer.samples = samples;
@@ -90,7 +90,7 @@ sayso_status sayso_init(sayso **recognizer, void *workspace, size_t workspace_si
     } else if ((workspace == NULL) || (workspace_size < info.workspace_bytes)) {
         status = SAYSO_ERROR_WORKSPACE;
     } else {
-        sayso *fresh = workspace;
+        sayso *fresh = (sayso *)workspace;
         (void)memset(workspace, 0, info.workspace_bytes);
         fresh->model = model;
         (void)sayso_lay_out(&model, fresh);

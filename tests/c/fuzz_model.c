@@ -33,7 +33,10 @@ static void run(sayso *recognizer, recording audio, sayso_mode mode) {
     sayso_report_refusals(recognizer, true);
     sayso_press(recognizer);
     while (sayso_process(recognizer, &samples, &audio.count, &event) ||
-           sayso_release(recognizer, &event) || sayso_flush(recognizer, &event)) {
+           sayso_release(recognizer, &event)) {
+        CHECK(event.word_count <= SAYSO_MAX_PHRASE_WORDS);
+    }
+    while (sayso_flush(recognizer, &event)) {
         CHECK(event.word_count <= SAYSO_MAX_PHRASE_WORDS);
     }
 }

@@ -175,10 +175,12 @@ def test_a_pulled_cable_leaves_the_old_model(
     counter = itertools.count()
 
     def pull(data):
-        if next(counter) < 5:
+        number = next(counter)
+        if number == 4:
+            monkeypatch.setattr(link, "PATIENCE_SECONDS", 1)
+        if number < 5:
             return data
-        monkeypatch.setattr(link, "PATIENCE_SECONDS", 0.5)
-        return None if diagnosis == "was lost" else data[:100]
+        return None if diagnosis == "was lost" else data[:100] * (number == 5)
 
     with cable(emulator, pull) as port, Device(port) as device:  # noqa: SIM117
         with pytest.raises(DeviceError, match=diagnosis):

@@ -9,8 +9,9 @@ import re
 import shutil
 import struct
 
+import numpy as np
 import pytest
-from rigs import C_TESTS, INCLUDES, rate_of, run
+from rigs import C_TESTS, INCLUDES, rate_of, run, samples_of
 from support import require
 
 from sayso.firmware_bridge.protocol import Request, numbers
@@ -53,9 +54,11 @@ def test_logarithm_root_and_fisher_z(program):
     run(program("test_fixed"))
 
 
-def test_the_core(program, every_kind_of_model, raw_flight):
+def test_the_core(program, every_kind_of_model, held_out_clips, tmp_path):
     for model in every_kind_of_model:
-        run(program("test_core"), model, raw_flight(rate_of(model), end=5))
+        words = [samples_of(path, rate_of(model)) for _, path in held_out_clips[::5]]
+        np.concatenate(words).astype("<i2").tofile(tmp_path / "words.raw")
+        run(program("test_core"), model, tmp_path / "words.raw")
 
 
 def test_the_loader(program, tiny_model_path, plp_model_path, raw_flight):

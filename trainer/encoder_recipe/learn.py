@@ -63,7 +63,7 @@ def learn(
             torch.where(speaking, 1.0, SILENCE_WEIGHT),
         )
         encoder.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         pace = min(step / 100, 1.01 - step / steps)
         muon.step(0.01 * pace)
         adam.param_groups[0]["lr"] = 0.004 * pace
