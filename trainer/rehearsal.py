@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sayso.runtime.samples import Samples
-from sayso.runtime.stages import Columns, bounds_of
+from sayso.runtime.stages import FRAMES_PER_SECOND, Columns, bounds_of
 
 from .alignment import Layout, lay_out
-from .copies import Copies, joined, make_copies, plain_copies
+from .copies import LEAD_IN, LEAD_OUT, Copies, joined, make_copies, plain_copies
 from .filterbank import Filterbank
 from .noises import gather_noises, under_noise
 from .projection import Moments, fit_projection
@@ -21,6 +21,7 @@ from .takes import TakeSet
 SEED = 0
 FOLDS = 3
 ALIGNING_DIMENSIONS = 48
+MOST_FRAMES = 450_000  # of all copies; a large vocabulary gets fewer, to bound the memory
 UNWANTED_SECONDS = 600
 COPIES_OF_A_SMALL_VOCABULARY = 20  # it gets as many copies in all as this many words would
 
@@ -33,15 +34,20 @@ class View:
     observed: Observed
 
 
+def _copies_a_word(takes: TakeSet, wanted: int) -> int:
+    seconds = np.mean([len(take.speech) for take in takes.takes]) / takes.rate
+    frames = len(takes.words) * (LEAD_IN + seconds * FRAMES_PER_SECOND + LEAD_OUT)
+    more = np.clip(COPIES_OF_A_SMALL_VOCABULARY / len(takes.words), 1, 3)
+    return round(min(wanted * more, max(MOST_FRAMES / frames, wanted / 4)))
+
+
 class Rehearsal:
     def __init__(
         self, takes: TakeSet, noise: Sequence[Samples], copies: int, connected: float
     ) -> None:
         self.takes, self.words, self.rate = takes, takes.words, takes.rate
         self._noise, self._connected = noise, connected
-        self._copy_count = round(
-            copies * np.clip(COPIES_OF_A_SMALL_VOCABULARY / len(self.words), 1, 3)
-        )
+        self._copy_count = _copies_a_word(takes, copies)
         self._spoken: dict[Filterbank, Spoken] = {}
         self._copies: dict[Filterbank, Copies] = {}
         self._views: dict[tuple[Filterbank, bool, bool], View] = {}
