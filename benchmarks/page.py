@@ -90,7 +90,7 @@ def _targets(results: Results) -> str:
 
 def _large_model(results: Results) -> str:
     rows = [
-        [str(m.words), f"`{m.features}`", f"{m.model_bytes / 1024:.0f} KB"]
+        [str(m.words), f"`{m.features}`", f"{m.model_bytes / 1000:.0f} KB"]
         for m in results.models
         if m.enrolment == TWO_HUNDRED
     ]

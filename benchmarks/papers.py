@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from pathlib import Path
 
 from benchmarks import papers_index, papers_synthesis
 from benchmarks.cache import CHECKOUT
@@ -65,11 +66,11 @@ def _index_row(name: str, systems: dict[str, papers_index.Frames]) -> list[str]:
     ]
 
 
-def run_study(description: str | None, blocks_for: Callable[[Corpus], dict[str, str]]) -> None:
-    """The command line of a study whose tables stand in docs/papers.md."""
+def run_study(description: str | None, blocks_for: Callable[[Corpus], dict[str, str]], page: Path = PAGE) -> None:
+    """The command line of a study whose tables stand in the manual."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--split", choices=["dev", "report"], default="dev")
-    parser.add_argument("--docs", action="store_true", help="publish in docs/papers.md")
+    parser.add_argument("--docs", action="store_true", help=f"publish in docs/{page.name}")
     add_data_option(parser)
     options = parser.parse_args()
     if options.docs and options.split != "report":
@@ -77,7 +78,7 @@ def run_study(description: str | None, blocks_for: Callable[[Corpus], dict[str, 
     blocks = blocks_for(Corpus(options.split, options.data))
     print(*blocks.values(), sep="\n\n")
     if options.docs:
-        fill_page(PAGE, blocks)
+        fill_page(page, blocks)
 
 
 if __name__ == "__main__":

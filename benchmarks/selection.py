@@ -64,10 +64,15 @@ def vocabularies(corpus: Corpus) -> Iterator[Vocabulary]:
         yield Vocabulary(f"10 Arabic words, other voices, set {turn + 1}", takes, tests)
 
 
-def study(corpus: Corpus, vocabulary: Vocabulary) -> Result:
+def as_source(takes: Sequence[Recording]) -> dict[str, list[tuple[Samples, int]]]:
     source: dict[str, list[tuple[Samples, int]]] = {}
-    for take in vocabulary.takes:
+    for take in takes:
         source.setdefault(take.text, []).append((take.samples, take.rate))
+    return source
+
+
+def study(corpus: Corpus, vocabulary: Vocabulary) -> Result:
+    source = as_source(vocabulary.takes)
     clips = [clip for snr in SNRS for clip in noisy_clips(corpus, vocabulary.tests, snr)]
     trainings, seconds = {}, {}
     for features in (*SYSTEMS, None):

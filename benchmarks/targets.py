@@ -108,7 +108,7 @@ def _costs(results: Results) -> Iterator[Target]:
                     model.instructions_per_second / 1e6,
                     20,
                 ),
-                ("KB of workspace", model.workspace_bytes / 1024, 48),
+                ("KB of workspace", model.workspace_bytes / 1000, 48),
                 ("models without the encoder", float(model.features != "encoder"), 0),
             ):
                 yield Target(

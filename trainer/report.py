@@ -10,6 +10,7 @@ from jinja2 import Environment, StrictUndefined
 
 from sayso.runtime.files import PathLike, replace_atomically
 
+from . import budget
 from . import report_advice as advice
 from . import report_media as media
 from . import report_trials as trials
@@ -56,6 +57,7 @@ def write_training_report(path: PathLike, training: Training) -> None:
         _Doubt(name, list(map(_fault, faults[name])), media.sound(by_name[name], rate))
         for name in islice(faults, MOST_SOUNDS)
     ]
+    columns = sum(len(template.columns) for template in training.templates)
     _write(
         path,
         trial,
@@ -64,7 +66,7 @@ def write_training_report(path: PathLike, training: Training) -> None:
         words=words,
         doubts=doubts,
         doubt_count=len(faults),
-        limits={},
+        limits=budget.limits(training.config.budget, training.model.info, columns),
         steps=list(advice.after_training(training, trial)),
     )
 

@@ -61,6 +61,8 @@ class Training:
     takes: TakeSet  # strays included
     judgements: list[Judgement]
     selection: Selection
+    projection: Projection
+    background: Background
     templates: list[Template]
     tuning: Tuning
 
@@ -121,7 +123,7 @@ def run_training(source: Source, **options: Unpack[Options]) -> Training:
     templates = calibration.with_optional_tails(templates, background, in_phrases)
     model = _assemble(job, projection, templates, background)
     job.announce(5)
-    return Training(model, config, job.takes, job.judgements, selection, templates, tuning)
+    return Training(model, config, job.takes, job.judgements, selection, projection, background, templates, tuning)
 
 
 @_one_thread()
@@ -233,7 +235,9 @@ def _over_budget(job: _Job, system: FeatureSystem, layout: Layout) -> str | None
     speech_count = job.config.background * (2 if job.takes.background else 1)  # with impostors
     counts = (layout.count, quiet_count(job.config.background), speech_count)
     columns, quiet, speech = (quantised(rng.normal(size=(count, dimensions))) for count in counts)
-    model = _assemble(job, projection, _templates(job, layout, columns), Background(quiet, speech))
+    # Each word may have a second exit, which takes a little flash.
+    templates = [replace(template, tail=1) for template in _templates(job, layout, columns)]
+    model = _assemble(job, projection, templates, Background(quiet, speech))
     return budget.excess(job.config.budget, model.info, sum(map(len, layout.columns)))
 
 

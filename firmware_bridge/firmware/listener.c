@@ -22,21 +22,21 @@ void listener_start(audio_listener *listener, const model_store *store) {
 static void restart(audio_listener *listener, uint32_t loan) {
     sayso_reset(listener->recognizer);
     listener->loan = loan;
-    listener->work.frame_samples = 0U;
-    listener->work.frame_ticks = 0U;
+    listener->work.samples_in_frame = 0U;
+    listener->work.ticks_in_frame = 0U;
 }
 
 static void account(work_meter *work, uint32_t hop, uint32_t samples, uint32_t ticks) {
     work->samples += samples;
     work->ticks += ticks;
-    work->frame_samples += samples;
-    work->frame_ticks += ticks;
-    if (work->frame_ticks > work->worst_frame_ticks) {
-        work->worst_frame_ticks = work->frame_ticks;
+    work->samples_in_frame += samples;
+    work->ticks_in_frame += ticks;
+    if (work->ticks_in_frame > work->worst_frame_ticks) {
+        work->worst_frame_ticks = work->ticks_in_frame;
     }
-    if (work->frame_samples == hop) {
-        work->frame_samples = 0U;
-        work->frame_ticks = 0U;
+    if (work->samples_in_frame == hop) {
+        work->samples_in_frame = 0U;
+        work->ticks_in_frame = 0U;
     }
 }
 
@@ -45,7 +45,7 @@ static bool process_timed(audio_listener *listener, const int16_t **samples, siz
                           sayso_event *event) {
     bool heard;
     do {
-        const size_t room = (size_t)listener->hop - listener->work.frame_samples;
+        const size_t room = (size_t)listener->hop - listener->work.samples_in_frame;
         const size_t offered = (*count < room) ? *count : room;
         size_t left = offered;
         const uint32_t started = board_ticks();

@@ -9,8 +9,8 @@ typedef struct {
     uint64_t samples;
     uint64_t ticks;
     uint32_t worst_frame_ticks;
-    uint32_t frame_samples;
-    uint32_t frame_ticks;
+    uint32_t samples_in_frame;
+    uint32_t ticks_in_frame;
 } work_meter;
 
 typedef struct {

@@ -12,6 +12,11 @@
 #define RECORD_MODEL_CRC 8U
 #define RECORD_CRC 12U
 
+static const uint8_t *stored_at(uint32_t offset) {
+    const uint8_t *storage = board.storage;
+    return &storage[offset];
+}
+
 static uint32_t slot_offset(uint32_t slot) {
     return slot * (board.slot_bytes + board.page_bytes);
 }
@@ -22,7 +27,7 @@ static uint32_t record_offset(uint32_t slot) {
 
 /* 0 unless the slot's record is whole. */
 static uint32_t generation_of(uint32_t slot) {
-    const uint8_t *record = &board.storage[record_offset(slot)];
+    const uint8_t *record = stored_at(record_offset(slot));
     const bool whole = (wire_read32(record) == RECORD_MARK) &&
                        (wire_read32(&record[RECORD_CRC]) == sayso_crc32(0U, record, RECORD_CRC));
     return whole ? wire_read32(&record[RECORD_GENERATION]) : 0U;
@@ -30,7 +35,7 @@ static uint32_t generation_of(uint32_t slot) {
 
 static uint32_t check_slot(uint32_t slot, uint32_t crc, sayso_model_info *info) {
     sayso_status status =
-        sayso_model_validate(&board.storage[slot_offset(slot)], board.slot_bytes, info);
+        sayso_model_validate(stored_at(slot_offset(slot)), board.slot_bytes, info);
     if ((status == SAYSO_OK) && (info->crc != crc)) {
         status = SAYSO_ERROR_CHECKSUM;
     }
@@ -41,14 +46,14 @@ static uint32_t check_slot(uint32_t slot, uint32_t crc, sayso_model_info *info) 
 }
 
 static void activate(model_store *store, uint32_t slot, const sayso_model_info *info) {
-    store->model = &board.storage[slot_offset(slot)];
+    store->model = stored_at(slot_offset(slot));
     store->info = *info;
     store->generation = generation_of(slot);
     store->spare_slot = 1U - slot;
 }
 
 static void activate_if_sound(model_store *store, uint32_t slot) {
-    const uint32_t crc = wire_read32(&board.storage[record_offset(slot) + RECORD_MODEL_CRC]);
+    const uint32_t crc = wire_read32(stored_at(record_offset(slot) + RECORD_MODEL_CRC));
     sayso_model_info info;
     if ((generation_of(slot) != 0U) && (check_slot(slot, crc, &info) == STATUS_OK)) {
         activate(store, slot, &info);
@@ -66,7 +71,7 @@ void store_open(model_store *store) {
 
 static uint32_t program(uint32_t offset, const uint8_t *bytes, uint32_t size) {
     board_flash_write(offset, bytes, size);
-    return (memcmp(&board.storage[offset], bytes, size) == 0) ? STATUS_OK : STATUS_FLASH_FAILED;
+    return (memcmp(stored_at(offset), bytes, size) == 0) ? STATUS_OK : STATUS_FLASH_FAILED;
 }
 
 uint32_t store_begin(model_store *store, uint32_t size, uint32_t crc) {

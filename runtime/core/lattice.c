@@ -1,5 +1,7 @@
 #include "lattice.h"
 
+#include <string.h>
+
 #define ENDS_PER_FRAME 4u
 #define JOINTS_PER_END 3u
 #define LONGEST_WORD 230u /* frames; the rings must also hold what came just before */
@@ -260,8 +262,7 @@ int32_t sayso_lattice_advance(sayso_lattice *lattice, const sayso_model *model,
     for (uint32_t i = 0u; i < count; i++) {
         const uint32_t slot = template_exit(&model->matcher, ends[i].template_index);
         sayso_hypothesis word;
-        word.children = 0u;
-        word.voice_before = 0u;
+        (void)memset(&word, 0, sizeof(word));
         word.end = lattice->now;
         word.gain = saturate_16(gain_at(lattice, tokens, slot));
         word.fit = tokens->fit[slot];

@@ -69,7 +69,7 @@ static void predict(const int32_t *lags, int16_t *predictor_q12) {
 void sayso_plp(int8_t *levels, uint32_t band_count) {
     int32_t lags[LAGS];
     int16_t predictor_q12[LAGS];
-    int16_t weighted_q11[LAGS]; /* n c[n], whose recursion needs no division */
+    int16_t weighted_q11[LAGS] = {0}; /* n c[n], whose recursion needs no division */
     autocorrelate(levels, band_count, lags);
     predict(lags, predictor_q12);
     (void)memset(levels, 0, SAYSO_BAND_SLOTS);

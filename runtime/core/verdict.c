@@ -128,7 +128,7 @@ static phrase_evidence weigh(const sayso_judge *judge, const sayso_lattice *latt
         frames += word->frames;
         slot = word->previous;
     }
-    event->score_q12 = mean_z_q12(fit, frames);
+    event->score_q12 = (frames == 0u) ? 0 : mean_z_q12(fit, frames);
     return evidence;
 }
 

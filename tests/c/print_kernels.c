@@ -1,7 +1,7 @@
 /* Prints a checksum of each kernel's results on pseudo-random and extreme inputs, which trained
  * models never reach. Every platform must print the same. */
 #include "board.h"
-#include "kernels.h"
+#include "matcher.h"
 
 #ifdef __arm__
 #define main __wrap_main /* linked with --wrap=main, in place of the firmware's */
@@ -13,6 +13,7 @@
 
 #define ALIGNED __attribute__((aligned(4)))
 #define TRIALS 48U
+#define STATES 32U
 #define ROWS 24U
 #define WIDTH 224U
 
@@ -49,8 +50,56 @@ static uint32_t try_fft(uint32_t crc, uint32_t trial) {
     return sayso_crc32(sayso_crc32(crc, points, sizeof points), power, sizeof power);
 }
 
+/* The even bins are the same whether or not the odd ones are wanted. */
+static uint32_t try_even_bins(uint32_t crc, uint32_t trial) {
+    static ALIGNED sayso_complex points[SAYSO_FFT_POINTS], spare[SAYSO_FFT_POINTS];
+    static uint32_t power[SAYSO_FFT_POINTS];
+    for (uint32_t i = 0; i < SAYSO_FFT_POINTS; i++) {
+        points[i].re = (int16_t)draw(trial, 1 << 14);
+        points[i].im = (int16_t)draw(trial / 4U, 1 << 14);
+    }
+    sayso_fft(points, spare, 2U);
+    sayso_real_power(points, power, 2U);
+    for (uint32_t bin = 0; bin < SAYSO_FFT_POINTS; bin += 2U) {
+        crc = sayso_crc32(crc, &power[bin], sizeof power[bin]);
+    }
+    return crc;
+}
+
+/* 600 frames, so that scores reach both limits and the clocks stop. */
+static uint32_t try_tokens(uint32_t crc, uint32_t trial) {
+    static ALIGNED uint16_t states[STATES];
+    static ALIGNED int8_t correlations[STATES + 4U];
+    static ALIGNED int16_t scores[STATES + 2U], fits[STATES + 2U];
+    static ALIGNED sayso_clock clocks[STATES + 2U];
+    const sayso_tokens tokens = {scores, fits, clocks};
+    const sayso_matcher matcher = {.states = (const uint8_t *)states,
+                                   .state_count = STATES,
+                                   .dwell_limit = (uint16_t)(1U + 3U * (trial % 40U)),
+                                   .linger_cost = (uint16_t)(1U + trial)};
+    for (uint32_t i = 0; i < STATES; i++) {
+        states[i] = (uint16_t)((i < 16U ? i : (uint32_t)draw(0, 15) + 15U) |
+                               (i % 11U == 0 ? SAYSO_STATE_FIRST : 0U) |
+                               (i % 5U == 3U ? SAYSO_STATE_MAY_PAUSE : 0U));
+    }
+    sayso_tokens_clear(&matcher, &tokens);
+    for (uint32_t frame = 0; frame < 600U; frame++) {
+        for (uint32_t i = 0; i < STATES; i++) {
+            correlations[i] = (int8_t)draw(trial + frame / 300U, 127);
+        }
+        const sayso_offer offer = {.correlations = correlations,
+                                   .reference = (int16_t)(draw(0, 30) + 30),
+                                   .pause_gain = frame % 3U == 0 ? -2 : SAYSO_DEAD,
+                                   .pause_fit = 90,
+                                   .rise = frame % 50U == 0 ? 300 : 0};
+        sayso_pass_tokens(&matcher, &tokens, &offer);
+        crc = sayso_crc32(crc, scores, sizeof scores);
+    }
+    return sayso_crc32(sayso_crc32(crc, fits, sizeof fits), clocks, sizeof clocks);
+}
+
 int main(void) {
-    uint32_t (*const kernels[])(uint32_t, uint32_t) = {try_dot_rows, try_fft};
+    uint32_t (*const kernels[])(uint32_t, uint32_t) = {try_dot_rows, try_fft, try_even_bins, try_tokens};
     board_start();
     for (size_t kernel = 0; kernel < sizeof kernels / sizeof kernels[0]; kernel++) {
         uint32_t crc = 0;

@@ -53,15 +53,17 @@ class Encoder(nn.Module):
         self.blocks = nn.Sequential(*map(Block, DILATIONS))
         self.head = nn.Linear(WIDTH, DIMENSIONS)
 
+    def residual(self, normalised: torch.Tensor) -> torch.Tensor:
+        """What the core computes."""
+        return self.blocks(self.first(normalised @ self.input_map))
+
     def forward(self, normalised: torch.Tensor) -> torch.Tensor:
-        residual = self.blocks(self.first(normalised @ self.input_map))
-        predicted: torch.Tensor = self.head(residual.clamp(-CEILING, CEILING))
-        return predicted
+        return self.head(self.residual(normalised).clamp(-CEILING, CEILING))
 
 
 @torch.no_grad()
 def encoder_table(encoder: Encoder) -> bytes:
-    """All but the head, which the trainer folds into each vocabulary's projection."""
+    """All but the head, whose place each vocabulary's projection takes."""
     first = encoder.first.weight @ encoder.input_map
     table = struct.pack("<HH", WIDTH, len(DILATIONS))
     table += layer_table(256 * first.numpy(), 256 * encoder.first.bias.numpy())
