@@ -71,7 +71,7 @@ def project(
 
 def match(templates: bytes, features: Columns, bounds: Bounds) -> Matches:
     """Each template's best match in each clip, by clip and template."""
-    matches = np.empty((len(bounds) - 1, _field(templates, 5)), MATCH)
+    matches = np.empty((len(bounds) - 1, _field(templates, 4)), MATCH)
     clips, found = _clips(bounds, features), ffi.from_buffer("sayso_match[]", matches)
     _run(lib.sayso_batch_match, templates, clips, _in(features), found)
     return matches

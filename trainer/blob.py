@@ -35,7 +35,6 @@ class Policy:
     onset: int
     slack: int
     lead_needed: int
-    harmless_voice: int
     crowding_cost: int
     sensitivity_percent: int
 

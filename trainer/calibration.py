@@ -19,10 +19,13 @@ from .config import Config
 from .grammar import Network
 from .matching import Background, Scoring, Template, matcher_table, unit_rows
 from .systems import FeatureSystem
+from .takes import TakeSet
 from .templates import Practice
 
 LEAST_GAIN_A_FRAME = 12  # poor takes must not lower the bar without end
-LONE_WORD_EASING = 0.2  # fewer words give chance fewer tries
+# Fewer words give chance fewer tries. Takes from many voices will be tested by yet others.
+LONE_WORD_EASING, LONE_WORD_EASING_FOR_ANYONE = 0.2, 0.45
+MANY_VOICES = 4
 MOST_RAISE = 1.3  # for the background, which may hold a command by mistake
 CLEARANCE = 1.25  # over the background's best match
 STRETCH = 4 * FRAMES_PER_SECOND
@@ -38,8 +41,8 @@ class Rule:
     quiet_weight: int  # see `Scoring`
     best_weight: int
     share: float  # of a word's usual gain that it needs
-    harmless_voice: int = 20  # see `Policy`
-    crowding_cost: int = 16
+    harmless_voice: int = 20
+    crowding_cost: int = 16  # see `Policy`
     lowest_snr: float = -np.inf  # of the copies that templates are made from
 
 
@@ -53,11 +56,19 @@ def rule_for(system: FeatureSystem) -> Rule:
     return ENCODED if system.encodes else CLASSICAL if system.fixed_matrix else PROJECTED
 
 
+def share_for(system: FeatureSystem, takes: TakeSet) -> float:
+    """Of its usual gain, that a word needs."""
+    for_anyone = len({take.speaker for take in takes.takes}) >= MANY_VOICES
+    easing = LONE_WORD_EASING_FOR_ANYONE if for_anyone else LONE_WORD_EASING
+    return rule_for(system).share * (1 - easing / len(takes.words))
+
+
 def scoring_for(config: Config, system: FeatureSystem) -> Scoring:
     rule = rule_for(system)
     return Scoring(
         quiet_weight=rule.quiet_weight,
         best_weight=rule.best_weight,
+        harmless_voice=rule.harmless_voice,
         dwell_limit=round(config.fastest * config.slowest),
     )
 
@@ -66,19 +77,19 @@ def calibrate(
     templates: list[Template],
     background: Background,
     scoring: Scoring,
-    rule: Rule,
+    share: float,
     practice: Practice,
     unwanted: Columns,
 ) -> tuple[list[Template], Background]:
     """Sets the gain that each word needs. `unwanted` holds the user's background, as features."""
     table = matcher_table(templates, background, scoring)
-    needs = _needs(table, templates, rule, practice)
+    needs = _needs(table, templates, share, practice)
     if len(unwanted):
         bounds = np.append(np.arange(0, len(unwanted), STRETCH), len(unwanted))
         frames = _closest_calls(stages.match(table, unwanted, bounds), bounds, needs)
         background = with_impostors(background, unwanted[frames], len(background.speech))
         table = matcher_table(templates, background, scoring)
-        needs = _needs(table, templates, rule, practice)
+        needs = _needs(table, templates, share, practice)
         chance = stages.match(table, unwanted, bounds)["gain"].max(0)
         needs = np.clip(CLEARANCE * chance, needs, MOST_RAISE * needs)
     calibrated = [
@@ -87,14 +98,14 @@ def calibrate(
     return calibrated, background
 
 
-def _needs(table: bytes, templates: list[Template], rule: Rule, practice: Practice) -> Gains:
+def _needs(table: bytes, templates: list[Template], share: float, practice: Practice) -> Gains:
     """A word's usual gain lies halfway between its own and the vocabulary's in as many frames."""
     sample = practice.of(np.flatnonzero(practice.turns() % 2 == 0))
     gains = stages.match(table, sample.features, sample.bounds)["gain"]
     own = np.array([np.median(gains[sample.words == word, word]) for word in range(len(templates))])
     frames = np.array([template.usual_frames for template in templates])
     usual = np.maximum((own + frames * np.median(own / frames)) / 2, LEAST_GAIN_A_FRAME * frames)
-    return np.asarray(usual * rule.share * (1 - LONE_WORD_EASING / len(templates)))
+    return np.asarray(usual * share)
 
 
 def _closest_calls(matches: Matches, bounds: Bounds, needs: Gains) -> NDArray[np.intp]:
@@ -134,13 +145,12 @@ def policy_for(config: Config, network: Network, rule: Rule) -> Policy:
         overlap_cost=30,
         closed_wait=3,
         doubtful_wait=6,
-        open_wait=min(22, pause),
+        open_wait=min(24, pause),
         longest_pause=pause,
         beam_share=48,
         onset=30,
         slack=100,
         lead_needed=40,
-        harmless_voice=rule.harmless_voice,
         crowding_cost=rule.crowding_cost,
         sensitivity_percent=sensitivity_percent(config.sensitivity),
     )

@@ -28,6 +28,7 @@ class Scoring:
     dwell_limit: int = 5
     linger_cost: int = 2
     pause_cost: int = 2
+    harmless_voice: int = 20
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,6 @@ def matcher_table(templates: Sequence[Template], background: Background, scoring
     shape = (
         every.shape[1],
         padded_count,
-        background_count,
         len(background.quiet),
         end,
         len(exits),

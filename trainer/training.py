@@ -115,9 +115,9 @@ def run_training(source: Source, **options: Unpack[Options]) -> Training:
     )
 
     job.announce(4)
-    rule = calibration.rule_for(system)
+    share = calibration.share_for(system, job.takes)
     templates, background = calibration.calibrate(
-        templates, background, scoring, rule, practice, rehearsal.unwanted(projection)
+        templates, background, scoring, share, practice, rehearsal.unwanted(projection)
     )
     in_phrases = calibration.has_phrases(job.network)
     templates = calibration.with_optional_tails(templates, background, in_phrases)

@@ -22,9 +22,8 @@ static void read_network(sayso_reader *reader, sayso_matcher *matcher, uint32_t 
 void sayso_matcher_read(sayso_reader *reader, sayso_matcher *matcher, uint32_t word_count) {
     matcher->dimensions = reader_field(reader, 8u, SAYSO_MAX_DIMENSIONS);
     matcher->column_count = reader_field(reader, 8u, SAYSO_COLUMN_MASK + 1u);
-    matcher->background_count = reader_field(reader, 0u, matcher->column_count);
-    matcher->quiet_count = reader_field(reader, 0u, matcher->background_count);
-    reader_require(reader, ((matcher->background_count | matcher->quiet_count) % 8u) == 0u);
+    matcher->quiet_count = reader_field(reader, 0u, matcher->column_count);
+    reader_require(reader, (matcher->quiet_count % 8u) == 0u);
     matcher->state_count = reader_field(reader, 1u, INT16_MAX);
     matcher->template_count = reader_field(reader, 1u, matcher->state_count);
     matcher->base = reader_field(reader, 0u, 127u);
@@ -33,6 +32,7 @@ void sayso_matcher_read(sayso_reader *reader, sayso_matcher *matcher, uint32_t w
     matcher->dwell_limit = reader_field(reader, 1u, 127u);
     matcher->linger_cost = reader_field(reader, 1u, 127u);
     matcher->pause_cost = reader_field(reader, 1u, 127u);
+    matcher->harmless_voice = reader_field(reader, 0u, 127u);
     matcher->columns = reader_weights(reader, matcher->column_count, matcher->dimensions);
     read_network(reader, matcher, word_count);
 }
@@ -78,18 +78,16 @@ SAYSO_VECTORISED sayso_offer sayso_correlate(const sayso_matcher *matcher, const
         }
     }
     const int32_t quiet = best_of(correlations, matcher->quiet_count);
-    const int32_t speech = best_of(&correlations[matcher->quiet_count],
-                                   (uint32_t)matcher->background_count - matcher->quiet_count);
     const int32_t best = best_of(correlations, matcher->column_count);
     const int32_t shares = (matcher->quiet_weight * quiet) + (matcher->best_weight * best);
-    const sayso_offer offer = {
-        correlations,
-        (int16_t)(matcher->base + shift_rounded(shares, 7u)),
-        (int16_t)((quiet >= speech) ? -(int32_t)matcher->pause_cost : SAYSO_DEAD),
-        (int16_t)quiet,
-        (int16_t)(best - quiet),
-        0,
-        0};
+    const int32_t voice = best - quiet;
+    const sayso_offer offer = {correlations,
+                               (int16_t)(matcher->base + shift_rounded(shares, 7u)),
+                               (int16_t)(-matcher->pause_cost - most(voice - matcher->harmless_voice, 0)),
+                               (int16_t)quiet,
+                               (int16_t)voice,
+                               0,
+                               0};
     return offer;
 }
 

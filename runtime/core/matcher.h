@@ -25,7 +25,6 @@ typedef struct {
     uint16_t dimensions;
     uint16_t column_count;
     uint16_t quiet_count;
-    uint16_t background_count; /* quiet and speech */
     uint16_t state_count;
     uint16_t template_count;
     uint16_t base;         /* the reference is this, plus Q7 shares of the best correlation... */
@@ -33,7 +32,8 @@ typedef struct {
     uint16_t best_weight;  /* ...and among all */
     uint16_t dwell_limit;  /* frames in one column after which staying only loses */
     uint16_t linger_cost;  /* the least it then loses */
-    uint16_t pause_cost;   /* all that a quiet frame loses where a pause is allowed */
+    uint16_t pause_cost; /* what a frame loses where a pause is allowed, plus any voice above... */
+    uint16_t harmless_voice; /* ...this, which noise alone reaches; see `sayso_offer` */
 } sayso_matcher;
 
 typedef struct {
@@ -53,7 +53,7 @@ typedef struct {
 typedef struct {
     const int8_t *correlations; /* readable for 3 bytes past the last */
     int16_t reference;
-    int16_t pause_gain; /* SAYSO_DEAD unless the frame is quiet */
+    int16_t pause_gain;
     int16_t pause_fit;
     int16_t voice; /* how much better than noise any column fits: the sign of a near voice */
     int16_t entry; /* the score with which a word may start */

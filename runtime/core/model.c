@@ -65,7 +65,6 @@ static void read_policy(sayso_reader *reader, sayso_policy *policy) {
     policy->onset = reader_field(reader, 0u, 4096u);
     policy->slack = reader_field(reader, 0u, INT16_MAX);
     policy->lead_needed = reader_field(reader, 0u, INT16_MAX);
-    policy->harmless_voice = reader_field(reader, 0u, 127u);
     policy->crowding_cost = reader_field(reader, 0u, 64u);
     policy->sensitivity_percent = reader_field(reader, 0u, 100u);
 }

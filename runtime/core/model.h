@@ -20,8 +20,7 @@ typedef struct {
     uint16_t onset;          /* a token with this score may be a next word */
     uint16_t slack;          /* how far a phrase may trail the best chain of any words */
     uint16_t lead_needed;    /* of each word's gain over its best rival's */
-    uint16_t harmless_voice; /* beside a phrase; see `sayso_offer` */
-    uint16_t crowding_cost;  /* Q10 of a word's need, for each step of voice above that */
+    uint16_t crowding_cost;  /* Q10 of a word's need, for each step of harmful voice beside it */
     uint16_t sensitivity_percent;
 } sayso_policy;
 

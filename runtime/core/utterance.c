@@ -77,15 +77,16 @@ bool sayso_utterance_is_over(const sayso_utterance *utterance, const sayso_model
     if (waited < wait_after(&utterance->judge, model, leader)) {
         return false;
     }
-    const bool fell_silent =
-        (waited >= (int32_t)model->policy.open_wait) &&
-        (sayso_lattice_voice(lattice, lattice->now - HUSH, HUSH) <= model->policy.harmless_voice);
-    if (fell_silent || (waited > LONGEST_WAIT) ||
+    const bool hushed =
+        sayso_lattice_voice(lattice, lattice->now - HUSH, HUSH) <= model->matcher.harmless_voice;
+    const bool waited_long = waited >= (int32_t)model->policy.open_wait;
+    if ((hushed && waited_long) || (waited > LONGEST_WAIT) ||
         ((2u * leader->depth) >= model->policy.hypothesis_count)) {
         return true;
     }
     const prospects found = find_prospects(lattice, model, tokens, leader);
-    return !found.longer_word && (!found.next_word || stands_alone(utterance, model));
+    const bool goes_on = found.next_word || (!hushed && !waited_long);
+    return !found.longer_word && (!goes_on || stands_alone(utterance, model));
 }
 
 void sayso_utterance_close(sayso_utterance *utterance, const sayso_model *model) {

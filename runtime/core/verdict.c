@@ -1,5 +1,6 @@
 #include "verdict.h"
 
+#define MOST_HELD 8 /* frames beyond the usual that raise the need; more may be a pause */
 #define SETTLING 1u /* frames after a word that still hold its echo */
 
 static bool is_off(const sayso_judge *judge, uint32_t name) {
@@ -14,7 +15,7 @@ static int32_t bar(const sayso_judge *judge, uint32_t usual) {
 /* Gain grows with duration, so within limits the need does too, at half the rate. */
 static uint32_t gain_needed(const sayso_model *model, const sayso_hypothesis *word) {
     const int32_t usual = template_usual_frames(&model->matcher, word->template_index);
-    const int32_t frames_q3 = clamp(8 * word->frames, 5 * usual, 11 * usual);
+    const int32_t frames_q3 = clamp(8 * word->frames, 5 * usual, least(11 * usual, 8 * (usual + MOST_HELD)));
     return (template_gain_needed(&model->matcher, word->template_index) *
             (uint32_t)(frames_q3 + (8 * usual))) /
            (uint32_t)(16 * usual);
@@ -22,7 +23,7 @@ static uint32_t gain_needed(const sayso_model *model, const sayso_hypothesis *wo
 
 /* The further gain that a word needs for the voice heard beside it. */
 static uint32_t crowding(const sayso_model *model, const sayso_hypothesis *word, int32_t voice) {
-    const uint32_t excess = (uint32_t)most(voice - model->policy.harmless_voice, 0);
+    const uint32_t excess = (uint32_t)most(voice - model->matcher.harmless_voice, 0);
     return (gain_needed(model, word) * excess * model->policy.crowding_cost) >> 10;
 }
 
