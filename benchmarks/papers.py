@@ -66,7 +66,9 @@ def _index_row(name: str, systems: dict[str, papers_index.Frames]) -> list[str]:
     ]
 
 
-def run_study(description: str | None, blocks_for: Callable[[Corpus], dict[str, str]], page: Path = PAGE) -> None:
+def run_study(
+    description: str | None, blocks_for: Callable[[Corpus], dict[str, str]], page: Path = PAGE
+) -> None:
     """The command line of a study whose tables stand in the manual."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--split", choices=["dev", "report"], default="dev")

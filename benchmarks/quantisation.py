@@ -33,7 +33,9 @@ def unrounded(encoder: Encoder, _table: bytes, normalised: Columns, bounds: Boun
     inside = np.arange(np.diff(bounds).max()) < np.diff(bounds)[:, None]
     clips = np.zeros((*inside.shape, normalised.shape[1]), np.float32)
     clips[inside] = normalised
-    batches = (batch.transpose(0, 1) for batch in torch.from_numpy(clips).chunk(len(clips) // 64 + 1))
+    batches = (
+        batch.transpose(0, 1) for batch in torch.from_numpy(clips).chunk(len(clips) // 64 + 1)
+    )
     residual = torch.cat([encoder.residual(batch) for batch in batches], 1).transpose(0, 1)
     return np.asarray(np.rint(OUTPUT_STEPS * residual.numpy()[inside]).clip(-127, 127), np.int8)
 
@@ -49,7 +51,9 @@ def errors_by_snr(corpus: Corpus) -> Counter[int]:
             clips = noisy_clips(corpus, own_tests(corpus, speaker)(), snr)
             portraits = [stages.portrait(system.filterbank(rate).table, c.samples) for c in clips]
             bounds = stages.bounds_of([len(portrait) for portrait in portraits])
-            features = training.projection.features(system.observe(np.concatenate(portraits), bounds, rate))
+            features = training.projection.features(
+                system.observe(np.concatenate(portraits), bounds, rate)
+            )
             named = stages.match(table, features, bounds)["gain"].argmax(1)
             said = [training.model.words.index(clip.truth[0].words[0]) for clip in clips]
             errors[snr] += int((named != said).sum())
@@ -67,7 +71,9 @@ def compare(checkpoint: Path, corpus: Corpus) -> dict[str, str]:
         for name, errors in (("8 bits, in the core", rounded), ("Floating point", exact))
     ]
     table = markdown(["Clips wrong", *(f"{snr} dB" for snr in SNRS), "All"], rows)
-    return {"quantisation": f"{table}\n\nThe ratio is {rounded.total() / exact.total():.2f}; the target is at most 1.1."}
+    return {
+        "quantisation": f"{table}\n\nThe ratio is {rounded.total() / exact.total():.2f}; the target is at most 1.1."
+    }
 
 
 if __name__ == "__main__":

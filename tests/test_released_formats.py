@@ -8,5 +8,7 @@ from support import ROOT, json_lines, run_sayso
 def test_format_1(name, flight):
     stem = ROOT / "tests" / "format-1" / name
     options = ["--json", "--best"] if name == "plp" else ["--json"]
-    heard = run_sayso("recognize", stem.with_suffix(".sayso"), flight.name, *options, cwd=flight.parent)
+    heard = run_sayso(
+        "recognize", stem.with_suffix(".sayso"), flight.name, *options, cwd=flight.parent
+    )
     assert json_lines(heard.stdout) == json_lines(stem.with_suffix(".jsonl").read_text()) != []

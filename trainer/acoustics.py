@@ -7,6 +7,7 @@ frame and band; a `Spectra` is log2 of power and a `Power` is linear.
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
+from scipy.signal import lfilter
 
 from sayso.runtime.stages import BAND_SLOTS, LOG_UNIT, Portrait
 
@@ -80,6 +81,16 @@ def reverberate(rng: Generator, power: Power, share: float) -> None:
     decay = np.exp(np.log(kept).astype(np.float32) * np.clip(delay - 1, 0, 60)) * (delay > 0)
     tail = (wetness * (1 - kept)).astype(np.float32) * decay @ power[chosen]
     power[chosen] += tail * np.exp2(0.5 * rng.standard_normal(tail.shape, np.float32))
+
+
+def automatic_gain(rng: Generator, power: Power, filterbank: Filterbank) -> Power:
+    """Gains that level each copy, as an intercom does: noise swells in the pauses."""
+    kept = np.exp(-0.02 / rng.uniform(0.05, 0.4))
+    envelope = lfilter([1 - kept], [1, -kept], loudness(power, filterbank))
+    most = 10 ** rng.uniform(0.5, 2.5, (len(power), 1))
+    return np.asarray(most / (1 + most * envelope / envelope.max(1, keepdims=True)), np.float32)[
+        ..., None
+    ]
 
 
 def loudness(power: Power, filterbank: Filterbank) -> Power:

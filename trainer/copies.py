@@ -17,6 +17,9 @@ from .spoken import MARGIN, Spoken
 
 LEAD_IN, LEAD_OUT = 14, 9  # frames around the word
 NARROW, TELEPHONE_HZ = 0.05, 3880  # the share of copies that lose all above this
+# Shares of the copies.
+IN_A_ROOM, INTERCOM = 0.25, 0.2
+LEVELLED = 0.7  # of those through an intercom
 LOWEST_SNR = -3.0
 TRACT_SPREAD = 0.02
 RIPPLE = 1.5
@@ -60,7 +63,7 @@ def make_copies(
     voice += acoustics.effort_tilt(centres, effort) + acoustics.colours(rng, count, centres, RIPPLE)
     voice += _wobble(rng, progress.shape)
     power = np.exp2(voice)
-    acoustics.reverberate(rng, power, 0.15)
+    acoustics.reverberate(rng, power, IN_A_ROOM)
 
     inside = (progress >= 0) & (progress < 1)
     level = (acoustics.loudness(power, filterbank) * inside).sum(1) / inside.sum(1)
@@ -70,7 +73,10 @@ def make_copies(
     noise = draw_noise(rng, noises, progress.shape, filterbank)
     noise *= (level * np.exp2(-DB * snrs))[:, None, None].astype(np.float32)
     heard = acoustics.mix(rng, power, noise, filterbank)
-    heard *= acoustics.band_limits(rng, count, centres, 0.08)
+    limits = acoustics.band_limits(rng, count, centres, INTERCOM)
+    heard *= limits
+    levelled = (limits[:, 0, -1] < 1) & (rng.random(count) < LEVELLED)
+    heard[levelled] *= acoustics.automatic_gain(rng, heard[levelled], filterbank)
     heard[rng.random(count) < NARROW] *= centres < TELEPHONE_HZ
     quiet = (np.abs(progress - 0.5) - 0.5) * spoken.frames[takes, None] > MARGIN + 1
     kept = np.arange(progress.shape[1]) < lengths[:, None]

@@ -123,7 +123,17 @@ def run_training(source: Source, **options: Unpack[Options]) -> Training:
     templates = calibration.with_optional_tails(templates, background, in_phrases)
     model = _assemble(job, projection, templates, background)
     job.announce(5)
-    return Training(model, config, job.takes, job.judgements, selection, projection, background, templates, tuning)
+    return Training(
+        model,
+        config,
+        job.takes,
+        job.judgements,
+        selection,
+        projection,
+        background,
+        templates,
+        tuning,
+    )
 
 
 @_one_thread()

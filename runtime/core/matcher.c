@@ -81,13 +81,14 @@ SAYSO_VECTORISED sayso_offer sayso_correlate(const sayso_matcher *matcher, const
     const int32_t best = best_of(correlations, matcher->column_count);
     const int32_t shares = (matcher->quiet_weight * quiet) + (matcher->best_weight * best);
     const int32_t voice = best - quiet;
-    const sayso_offer offer = {correlations,
-                               (int16_t)(matcher->base + shift_rounded(shares, 7u)),
-                               (int16_t)(-matcher->pause_cost - most(voice - matcher->harmless_voice, 0)),
-                               (int16_t)quiet,
-                               (int16_t)voice,
-                               0,
-                               0};
+    const sayso_offer offer = {
+        correlations,
+        (int16_t)(matcher->base + shift_rounded(shares, 7u)),
+        (int16_t)(-matcher->pause_cost - most(voice - matcher->harmless_voice, 0)),
+        (int16_t)quiet,
+        (int16_t)voice,
+        0,
+        0};
     return offer;
 }
 

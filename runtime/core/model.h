@@ -10,17 +10,17 @@
 /* How word ends become events. Gains are Q7 and times are frames. */
 typedef struct {
     uint16_t hypothesis_count;
-    uint16_t word_cost;      /* off each word's gain, so that one long word beats two short ones */
-    uint16_t overlap_cost;   /* off a chain for each frame that two of its words share */
-    uint16_t closed_wait;    /* after a phrase that cannot continue */
-    uint16_t doubtful_wait;  /* the same, if it only just passes */
-    uint16_t open_wait;      /* after one that is complete but could continue */
-    uint16_t longest_pause;  /* between the words of a phrase */
-    uint16_t beam_share;     /* Q7 of a word's gain: a longer word this near is worth waiting for */
-    uint16_t onset;          /* a token with this score may be a next word */
-    uint16_t slack;          /* how far a phrase may trail the best chain of any words */
-    uint16_t lead_needed;    /* of each word's gain over its best rival's */
-    uint16_t crowding_cost;  /* Q10 of a word's need, for each step of harmful voice beside it */
+    uint16_t word_cost;     /* off each word's gain, so that one long word beats two short ones */
+    uint16_t overlap_cost;  /* off a chain for each frame that two of its words share */
+    uint16_t closed_wait;   /* after a phrase that cannot continue */
+    uint16_t doubtful_wait; /* the same, if it only just passes */
+    uint16_t open_wait;     /* after one that is complete but could continue */
+    uint16_t longest_pause; /* between the words of a phrase */
+    uint16_t beam_share;    /* Q7 of a word's gain: a longer word this near is worth waiting for */
+    uint16_t onset;         /* a token with this score may be a next word */
+    uint16_t slack;         /* how far a phrase may trail the best chain of any words */
+    uint16_t lead_needed;   /* of each word's gain over its best rival's */
+    uint16_t crowding_cost; /* Q10 of a word's need, for each step of harmful voice beside it */
     uint16_t sensitivity_percent;
 } sayso_policy;
 

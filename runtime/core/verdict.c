@@ -15,7 +15,8 @@ static int32_t bar(const sayso_judge *judge, uint32_t usual) {
 /* Gain grows with duration, so within limits the need does too, at half the rate. */
 static uint32_t gain_needed(const sayso_model *model, const sayso_hypothesis *word) {
     const int32_t usual = template_usual_frames(&model->matcher, word->template_index);
-    const int32_t frames_q3 = clamp(8 * word->frames, 5 * usual, least(11 * usual, 8 * (usual + MOST_HELD)));
+    const int32_t frames_q3 =
+        clamp(8 * word->frames, 5 * usual, least(11 * usual, 8 * (usual + MOST_HELD)));
     return (template_gain_needed(&model->matcher, word->template_index) *
             (uint32_t)(frames_q3 + (8 * usual))) /
            (uint32_t)(16 * usual);

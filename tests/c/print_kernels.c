@@ -99,7 +99,8 @@ static uint32_t try_tokens(uint32_t crc, uint32_t trial) {
 }
 
 int main(void) {
-    uint32_t (*const kernels[])(uint32_t, uint32_t) = {try_dot_rows, try_fft, try_even_bins, try_tokens};
+    uint32_t (*const kernels[])(uint32_t, uint32_t) = {try_dot_rows, try_fft, try_even_bins,
+                                                       try_tokens};
     board_start();
     for (size_t kernel = 0; kernel < sizeof kernels / sizeof kernels[0]; kernel++) {
         uint32_t crc = 0;
