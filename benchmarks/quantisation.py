@@ -71,9 +71,8 @@ def compare(checkpoint: Path, corpus: Corpus) -> dict[str, str]:
         for name, errors in (("8 bits, in the core", rounded), ("Floating point", exact))
     ]
     table = markdown(["Clips wrong", *(f"{snr} dB" for snr in SNRS), "All"], rows)
-    return {
-        "quantisation": f"{table}\n\nThe ratio is {rounded.total() / exact.total():.2f}; the target is at most 1.1."
-    }
+    ratio = rounded.total() / exact.total()
+    return {"quantisation": f"{table}\n\nThe ratio is {ratio:.2f}; the target is at most 1.1."}
 
 
 if __name__ == "__main__":

@@ -5,15 +5,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._core import ffi, lib
 from .audio_file import AudioFile, check_rate
 from .errors import AudioError
 from .files import PathLike
-from .samples import FULL_SCALE, Mixer, Samples, as_float, as_frames
+from .samples import MAX_FLOAT_PEAK, Mixer, Samples, as_float, as_frames, check_range
 
 if TYPE_CHECKING:
     import soxr
 
-_INT16 = np.dtype(np.int16)
+_INT16, _FLOAT32 = np.dtype(np.int16), np.dtype(np.float32)
+_NOTHING, _NO_FRAMES = np.empty(0, np.int16), np.empty((0, 1), np.float32)
 
 
 def read_audio(path: PathLike) -> tuple[Samples, int]:
@@ -33,10 +35,15 @@ def to_int16(samples: ArrayLike) -> NDArray[np.int16]:
     return _quantize(as_float(samples))
 
 
-def _quantize(samples: Samples) -> NDArray[np.int16]:
-    scaled = samples * FULL_SCALE
-    np.minimum(np.maximum(scaled, -FULL_SCALE, out=scaled), FULL_SCALE - 1, out=scaled)
-    return np.rint(scaled, out=scaled).astype(np.int16, order="C")
+def _quantize(samples: Samples, limit: float = 2 * MAX_FLOAT_PEAK) -> NDArray[np.int16]:
+    """The default limit leaves checked samples room to overshoot in the resampler."""
+    quantized = np.empty(samples.shape, np.int16)
+    floats = ffi.from_buffer("float[]", np.ascontiguousarray(samples))
+    if not lib.sayso_batch_quantise(
+        floats, samples.size, limit, ffi.from_buffer("int16_t[]", quantized)
+    ):
+        check_range(samples)
+    return quantized
 
 
 def resample(samples: ArrayLike, rate: int, new_rate: int) -> Samples:
@@ -60,33 +67,41 @@ class Converter:
         check_rate(rate)
         self._resampler = _resampler(rate, new_rate)
         self._mixer: Mixer | None = None
+        # Mixing and resampling cost mostly by the call, and the core works only every 20 ms.
+        self._least_frames = rate // 50 if self._resampler else 0
+        self._held: Samples = _NO_FRAMES
 
     def convert(self, samples: ArrayLike) -> NDArray[np.int16]:
-        if (
-            type(samples) is np.ndarray
-            and samples.dtype == _INT16
-            and samples.shape[1:] in ((), (1,))
-            and samples.ndim
-            and not (self._resampler or self._mixer)
-        ):
-            return samples.ravel()
+        plain = type(samples) is np.ndarray and samples.ndim and samples.shape[1:] in ((), (1,))
+        if plain and not (self._resampler or self._mixer):
+            assert isinstance(samples, np.ndarray)
+            if samples.dtype == _INT16:
+                return samples.ravel()
+            if samples.dtype == _FLOAT32:
+                return _quantize(samples.ravel(), MAX_FLOAT_PEAK)
         frames = as_frames(samples, self._mixer.channels if self._mixer else None)
         if not len(frames):
-            return np.empty(0, np.int16)
+            return _NOTHING
         self._mixer = self._mixer or Mixer(frames.shape[1])
         if frames.shape[1] != self._mixer.channels:
             raise AudioError(
                 f"The audio changed from {self._mixer.channels} channels to {frames.shape[1]}. "
                 "Call flush() between recordings."
             )
+        if len(self._held):
+            frames, self._held = np.concatenate([self._held, frames]), _NO_FRAMES
+        if len(frames) < self._least_frames:
+            self._held = frames.copy()
+            return _NOTHING
         return self._finish(self._mixer.mix(frames), last=False)
 
     def drain(self) -> NDArray[np.int16]:
         """What is still held back. The next array starts a new stream."""
         if not self._mixer:
-            return np.empty(0, np.int16)
-        tail = self._finish(self._mixer.drain(), last=True)
-        self._mixer = None
+            return _NOTHING
+        held = [self._mixer.mix(self._held)] if len(self._held) else []
+        tail = self._finish(np.concatenate([*held, self._mixer.drain()]), last=True)
+        self._mixer, self._held = None, _NO_FRAMES
         if self._resampler:
             self._resampler.clear()
         return tail

@@ -12,6 +12,7 @@ Samples = NDArray[np.float32]
 FULL_SCALE = 32768
 MAX_CHANNELS = 64
 MAX_FLOAT_PEAK = 16.0  # leaves room for an overdriven mix, but not for integers stored as floats
+SHORT_CHUNK = 4096
 PHASE_BLOCK = 256  # frames over which two channels are compared
 PHASE_CORRELATION = 0.8
 
@@ -24,7 +25,7 @@ def as_float(samples: ArrayLike) -> Samples:
         raise AudioError("The samples are not a regular array. Pass one NumPy array.") from error
     match array.dtype.kind, array.dtype.itemsize:
         case "f", _:
-            _check_range(array)
+            check_range(array)
             return array.astype(np.float32, copy=False)
         case "i", 1 | 2:
             scaled: Samples = np.multiply(array, 2.0 ** (1 - 8 * array.itemsize), dtype=np.float32)
@@ -42,7 +43,9 @@ def as_float(samples: ArrayLike) -> Samples:
     )
 
 
-def _check_range(array: NDArray[np.floating]) -> None:
+def check_range(array: NDArray[np.floating]) -> None:
+    if array.size < SHORT_CHUNK and np.vdot(array, array) < MAX_FLOAT_PEAK**2:
+        return  # in a third of the time, which matters for a live stream
     peak = float(np.abs(array).max(initial=0))
     if not math.isfinite(peak):
         raise AudioError("The samples include NaN or infinity. Record or export the audio again.")
@@ -102,11 +105,11 @@ class Mixer:
     def _mix_blocks(self, blocks: Samples) -> Samples:
         slopes = blocks[:, :, 1:] - blocks[:, :, :-1]  # so that offset and rumble have no say
         agreement = np.vecdot(slopes, slopes[0])
-        if (agreement * self._signs).min() < 0 or (self._unused and blocks[self._unused].any()):
+        if np.minimum.reduce(agreement * self._signs, None) < 0 or (self._unused and blocks[self._unused].any()):
             weights = self._follow(blocks, slopes, agreement)
         else:  # nothing changes, as is usual
             weights = self._weights
-        mono: Samples = (blocks * weights).sum(axis=0).ravel()
+        mono: Samples = np.add.reduce(blocks * weights).ravel()
         return mono
 
     def _follow(self, blocks: Samples, slopes: Samples, agreement: Samples) -> Samples:

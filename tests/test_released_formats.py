@@ -1,4 +1,4 @@
-"""Models of each released format still open and give the events they gave. Never regenerate them."""
+"""Models of each released format give the events they always gave. Never regenerate them."""
 
 import pytest
 from support import ROOT, json_lines, run_sayso

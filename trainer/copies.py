@@ -16,10 +16,9 @@ from .noises import draw_noise
 from .spoken import MARGIN, Spoken
 
 LEAD_IN, LEAD_OUT = 14, 9  # frames around the word
-NARROW, TELEPHONE_HZ = 0.05, 3880  # the share of copies that lose all above this
-# Shares of the copies.
-IN_A_ROOM, INTERCOM = 0.25, 0.2
+IN_A_ROOM, INTERCOM, NARROW = 0.25, 0.2, 0.05  # shares of the copies
 LEVELLED = 0.7  # of those through an intercom
+TELEPHONE_HZ = 3880  # narrow copies lose all above this
 LOWEST_SNR = -3.0
 TRACT_SPREAD = 0.02
 RIPPLE = 1.5

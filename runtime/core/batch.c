@@ -14,6 +14,24 @@ static sayso_reader reader_of(sayso_table table) {
     return reader;
 }
 
+SAYSO_VECTORISED static bool quantise(const float *restrict samples, size_t count, float limit,
+                                      int16_t *restrict quantised) {
+    const float rounder = 12582912.0f; /* 1.5 * 2^23: a sum with it ends in the nearest integer */
+    int32_t strays = 0;
+    for (size_t i = 0u; i < count; i++) {
+        strays |= !(samples[i] >= -limit) | !(samples[i] <= limit);
+        const float sum = (samples[i] * 32768.0f) + rounder;
+        uint32_t bits;
+        memcpy(&bits, &sum, sizeof(bits));
+        quantised[i] = saturate_16((int32_t)(bits - 0x4B400000u));
+    }
+    return strays == 0;
+}
+
+bool sayso_batch_quantise(const float *samples, size_t count, float limit, int16_t *quantised) {
+    return quantise(samples, count, limit, quantised);
+}
+
 bool sayso_batch_portrait(sayso_table bands, const int16_t *samples, size_t count,
                           int16_t *portrait) {
     sayso_reader reader = reader_of(bands);

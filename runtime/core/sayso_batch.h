@@ -19,6 +19,9 @@ typedef struct {
     size_t count;
 } sayso_clips;
 
+/* From a full scale of 1, rounded and saturated. False if any is NaN or beyond `limit`. */
+bool sayso_batch_quantise(const float *samples, size_t count, float limit, int16_t *quantised);
+
 /* One column of 32 for each whole hop. */
 bool sayso_batch_portrait(sayso_table bands, const int16_t *samples, size_t count,
                           int16_t *portrait);
