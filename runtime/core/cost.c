@@ -3,7 +3,7 @@
 
 /* Instructions a frame, rounded up from counts under QEMU. */
 #define PER_SAMPLE 23u
-#define FFT_AND_DECISION 20000u
+#define FFT_AND_DECISION 22000u
 #define PLP 9000u
 #define PER_32_PRODUCTS 29u
 #define PER_ENCODER_CHANNEL 31u /* in each layer */
