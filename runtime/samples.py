@@ -105,7 +105,9 @@ class Mixer:
     def _mix_blocks(self, blocks: Samples) -> Samples:
         slopes = blocks[:, :, 1:] - blocks[:, :, :-1]  # so that offset and rumble have no say
         agreement = np.vecdot(slopes, slopes[0])
-        if np.minimum.reduce(agreement * self._signs, None) < 0 or (self._unused and blocks[self._unused].any()):
+        if np.minimum.reduce(agreement * self._signs, None) < 0 or (
+            self._unused and blocks[self._unused].any()
+        ):
             weights = self._follow(blocks, slopes, agreement)
         else:  # nothing changes, as is usual
             weights = self._weights

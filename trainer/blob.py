@@ -34,6 +34,7 @@ class Policy:
     beam_share: int
     onset: int
     slack: int
+    least_share: int
     lead_needed: int
     crowding_cost: int
     sensitivity_percent: int

@@ -141,7 +141,7 @@ def policy_for(config: Config, network: Network, rule: Rule) -> Policy:
     pause = round(config.longest_pause * FRAMES_PER_SECOND)
     return Policy(
         hypothesis_count=64 if has_phrases(network) else 16,
-        word_cost=60,
+        word_cost=80,
         overlap_cost=30,
         closed_wait=3,
         doubtful_wait=6,
@@ -149,8 +149,9 @@ def policy_for(config: Config, network: Network, rule: Rule) -> Policy:
         longest_pause=pause,
         beam_share=48,
         onset=30,
-        slack=100,
-        lead_needed=40,
+        slack=60,
+        least_share=64,
+        lead_needed=70,
         crowding_cost=rule.crowding_cost,
         sensitivity_percent=sensitivity_percent(config.sensitivity),
     )

@@ -64,6 +64,7 @@ static void read_policy(sayso_reader *reader, sayso_policy *policy) {
     policy->beam_share = reader_field(reader, 0u, 128u);
     policy->onset = reader_field(reader, 0u, 4096u);
     policy->slack = reader_field(reader, 0u, INT16_MAX);
+    policy->least_share = reader_field(reader, 0u, 128u);
     policy->lead_needed = reader_field(reader, 0u, INT16_MAX);
     policy->crowding_cost = reader_field(reader, 0u, 64u);
     policy->sensitivity_percent = reader_field(reader, 0u, 100u);

@@ -19,6 +19,7 @@ typedef struct {
     uint16_t beam_share;    /* Q7 of a word's gain: a longer word this near is worth waiting for */
     uint16_t onset;         /* a token with this score may be a next word */
     uint16_t slack;         /* how far a phrase may trail the best chain of any words */
+    uint16_t least_share;   /* Q7 of its own need, that the words at a phrase's ends must reach */
     uint16_t lead_needed;   /* of each word's gain over its best rival's */
     uint16_t crowding_cost; /* Q10 of a word's need, for each step of harmful voice beside it */
     uint16_t sensitivity_percent;

@@ -115,6 +115,9 @@ static phrase_evidence weigh(const sayso_judge *judge, const sayso_lattice *latt
         const sayso_hypothesis *word = &lattice->pool[slot];
         const uint32_t name = template_word(&model->matcher, word->template_index);
         const uint32_t needed = gain_needed(model, word);
+        /* A word between two others is worn down at both ends, and is seldom mere noise. */
+        const bool inside = (place > 1u) && (place < event->word_count);
+        const uint32_t least_gain = (needed * model->policy.least_share) >> (inside ? 8u : 7u);
         const int32_t lead = word->gain - word->rival;
         event->words[place - 1u] = sayso_name_at(&model->names, name).id;
         event->margin_q12 =
@@ -124,7 +127,7 @@ static phrase_evidence weigh(const sayso_judge *judge, const sayso_lattice *latt
         evidence.gain += word->gain;
         evidence.needed += needed;
         evidence.least_lead = least(evidence.least_lead, lead);
-        evidence.has_weak_word = evidence.has_weak_word || (word->gain < bar(judge, needed / 4u));
+        evidence.has_weak_word = evidence.has_weak_word || (word->gain < bar(judge, least_gain));
         evidence.has_word_off = evidence.has_word_off || is_off(judge, name);
         fit += word->fit;
         frames += word->frames;

@@ -45,23 +45,11 @@ static uint32_t try_fft(uint32_t crc, uint32_t trial) {
         points[i].re = (int16_t)draw(trial, 1 << 14);
         points[i].im = (int16_t)draw(trial / 4U, 1 << 14);
     }
-    sayso_fft(points, spare, 1U);
-    sayso_real_power(points, power, 1U);
-    return sayso_crc32(sayso_crc32(crc, points, sizeof points), power, sizeof power);
-}
-
-/* The even bins are the same whether or not the odd ones are wanted. */
-static uint32_t try_even_bins(uint32_t crc, uint32_t trial) {
-    static ALIGNED sayso_complex points[SAYSO_FFT_POINTS], spare[SAYSO_FFT_POINTS];
-    static uint32_t power[SAYSO_FFT_POINTS];
-    for (uint32_t i = 0; i < SAYSO_FFT_POINTS; i++) {
-        points[i].re = (int16_t)draw(trial, 1 << 14);
-        points[i].im = (int16_t)draw(trial / 4U, 1 << 14);
-    }
-    sayso_fft(points, spare, 2U);
-    sayso_real_power(points, power, 2U);
-    for (uint32_t bin = 0; bin < SAYSO_FFT_POINTS; bin += 2U) {
-        crc = sayso_crc32(crc, &power[bin], sizeof power[bin]);
+    const uint32_t step = 1U + trial / 16U % 2U;
+    sayso_fft(points, spare, step);
+    sayso_real_power(points, power, step);
+    for (uint32_t bin = 0; bin < SAYSO_FFT_POINTS; bin += step) {
+        crc = sayso_crc32(sayso_crc32(crc, &points[bin], 4), &power[bin], 4);
     }
     return crc;
 }
@@ -99,8 +87,7 @@ static uint32_t try_tokens(uint32_t crc, uint32_t trial) {
 }
 
 int main(void) {
-    uint32_t (*const kernels[])(uint32_t, uint32_t) = {try_dot_rows, try_fft, try_even_bins,
-                                                       try_tokens};
+    uint32_t (*const kernels[])(uint32_t, uint32_t) = {try_dot_rows, try_fft, try_tokens};
     board_start();
     for (size_t kernel = 0; kernel < sizeof kernels / sizeof kernels[0]; kernel++) {
         uint32_t crc = 0;

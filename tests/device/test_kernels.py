@@ -16,7 +16,7 @@ def portable(tmp_path_factory):
     program = tmp_path_factory.mktemp("kernels") / "portable"
     run("gcc", *INCLUDES, SOURCE, *core_files(), "-o", program)
     checksums = run(program).stdout
-    assert len(checksums.split()) == 4
+    assert len(checksums.split()) == 3
     return checksums
 
 
