@@ -152,19 +152,19 @@ def _trade_off_chart(curve: Mapping[float, Evaluation], chosen: float) -> str:
     hourly = curve[chosen].false_alarms_per_hour is not None
     points = {}
     for sensitivity, result in curve.items():
-        plain = result.conditions[0]
+        heard = result.conditions[-1]
         alarms = result.false_alarms_per_hour or 0.0
         points[sensitivity] = (
-            alarms if hourly else _percent(plain.others_accepted, plain.others),
-            _percent(plain.missed + plain.phrases_wrong, plain.takes + plain.phrases),
+            alarms if hourly else _percent(heard.others_accepted, heard.others),
+            _percent(heard.missed + heard.phrases_wrong, heard.takes + heard.phrases),
         )
     across = "False alarms an hour" if hourly else "% of other speech accepted"
     return media.trade_off_chart(points, chosen, across)
 
 
-def _write(path: PathLike, evaluation: Evaluation, **particulars: object) -> None:
+def _write(path: PathLike, evaluation: Evaluation, from_training_takes: bool, **particulars: object) -> None:
     model, conditions = evaluation.model, evaluation.conditions
-    curve = trials.by_sensitivity(model, evaluation.material)
+    curve = trials.by_sensitivity(model, evaluation.material, from_training_takes)
     chosen = model.info.sensitivity_percent / 100
     confusions: Counter[tuple[str, str]] = Counter()
     for condition in conditions:
@@ -175,6 +175,7 @@ def _write(path: PathLike, evaluation: Evaluation, **particulars: object) -> Non
     page = environment.from_string(source).render(
         model=model,
         evaluation=evaluation,
+        from_training_takes=from_training_takes,
         level=_level,
         percent=_percent,
         errors_chart=_errors_chart(conditions),

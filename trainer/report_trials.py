@@ -20,6 +20,7 @@ from .training import Training
 T = TypeVar("T")
 
 SNRS = (10, 0, -5, -10)  # takes that the model has heard fail only in deep noise
+CURVE_SNR = 0
 SENSITIVITIES = (0, 0.25, 0.5, 0.75, 1)
 MOST_CLIPS = 200
 MOST_BACKGROUND_SECONDS = 1200
@@ -32,8 +33,7 @@ def on_training_takes(training: Training) -> Evaluation:
     takes = _spread([take for take in training.takes.takes if take.name not in strays], MOST_CLIPS)
     clips = [Clip(take.word, "word", partial(replace, take)) for take in takes]
     streams: list[Stream] = [partial(_whole, sound, rate) for sound in background]
-    random = np.random.default_rng(0)
-    noise = background or [machine_sound(random, rate, 3 * rate) for _ in range(12)]
+    noise = background or _machines(rate)
     return measure(training.model, Material(clips, _shortened(streams)), noise, SNRS)
 
 
@@ -42,18 +42,27 @@ def is_on_training_takes(evaluation: Evaluation) -> bool:
     return bool(digest(takes) == evaluation.model.notes.get("takes_hash"))
 
 
-def by_sensitivity(model: Model, material: Material) -> dict[float, Evaluation]:
-    """Without other speech to refuse, the commands played backwards stand in for it."""
+def by_sensitivity(model: Model, material: Material, in_noise: bool) -> dict[float, Evaluation]:
+    """Without other speech to refuse, the commands played backwards stand in for it.
+
+    Clean training takes pass at any sensitivity, so they are heard `in_noise`.
+    """
     clips = [replace(clip, load=cache(clip.load)) for clip in _spread(material.clips, MOST_CLIPS)]
     if not has_other_speech(material):
         clips += [Clip("", "other", partial(_backwards, clip)) for clip in clips]
     sample = Material(clips, _shortened(material.background))
     levels = sorted({*SENSITIVITIES, model.info.sensitivity_percent / 100})
-    return {level: measure(model, sample, sensitivity=level) for level in levels}
+    noise, snrs = _machines(model.sample_rate), [CURVE_SNR] * in_noise
+    return {level: measure(model, sample, noise, snrs, sensitivity=level) for level in levels}
 
 
 def has_other_speech(material: Material) -> bool:
     return any(clip.kind == "other" for clip in material.clips)
+
+
+def _machines(rate: int) -> list[Samples]:
+    random = np.random.default_rng(0)
+    return [machine_sound(random, rate, 3 * rate) for _ in range(12)]
 
 
 def _spread(items: Sequence[T], most: int) -> list[T]:
