@@ -162,7 +162,9 @@ def _trade_off_chart(curve: Mapping[float, Evaluation], chosen: float) -> str:
     return media.trade_off_chart(points, chosen, across)
 
 
-def _write(path: PathLike, evaluation: Evaluation, from_training_takes: bool, **particulars: object) -> None:
+def _write(
+    path: PathLike, evaluation: Evaluation, from_training_takes: bool, **particulars: object
+) -> None:
     model, conditions = evaluation.model, evaluation.conditions
     curve = trials.by_sensitivity(model, evaluation.material, from_training_takes)
     chosen = model.info.sensitivity_percent / 100
