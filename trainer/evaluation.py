@@ -122,7 +122,7 @@ def measure(
     levels = [None, *map(float, snrs)]
 
     def hear(turn: int, clip: Clip) -> list[Outcome]:
-        take = clip.load()
+        take = clip.load_whole() if clip.load_whole and not snrs else clip.load()
         versions = (
             take.samples if snr is None else in_noise(take, model.sample_rate, noise, snr, turn)
             for snr in levels

@@ -29,6 +29,7 @@ class Clip:
     said: str
     kind: Kind
     load: Callable[[], Take]  # at the model's rate
+    load_whole: Callable[[], Take] | None = None  # a quicker way, if the word's span is not needed
 
 
 @dataclass(frozen=True)
@@ -66,8 +67,9 @@ def from_folder(
             f"{directory} holds nothing to evaluate on. Give each word a folder of its recordings, "
             f"as in {Path(directory, folders.folder_name(words[0]), '1.wav')}."
         )
+    loaders = [(said, kind, partial(load_take, said, path, rate)) for said, kind, path in files]
     return Material(
-        [Clip(said, kind, partial(load_take, said, path, rate)) for said, kind, path in files],
+        [Clip(said, kind, load, partial(load, whole=True)) for said, kind, load in loaders],
         [partial(_blocks, path) for path in sounds],
     )
 

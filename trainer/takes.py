@@ -93,10 +93,11 @@ def load_takes(
     return TakeSet(takes, _read_sounds(background, sample_rate, rate), rate)
 
 
-def load_take(word: str, path: PathLike, rate: int) -> Take:
+def load_take(word: str, path: PathLike, rate: int, *, whole: bool = False) -> Take:
+    """With `whole`, the word is not looked for, which saves most of the time."""
     clip = _read_take(path, word, rate, rate)
     samples = resample(clip.samples, clip.rate, rate)
-    return make_take(word, clip.name, samples, rate, _speaker(path))
+    return make_take(word, clip.name, samples, rate, _speaker(path), whole=whole)
 
 
 def load_sounds(path: PathLike, rate: int) -> list[Samples]:
@@ -110,9 +111,11 @@ def load_sounds(path: PathLike, rate: int) -> list[Samples]:
     return sounds
 
 
-def make_take(word: str, name: str, samples: Samples, rate: int, speaker: str | None) -> Take:
-    span = None if is_silent(samples) else find_word(samples, rate)
-    if span is None:
+def make_take(
+    word: str, name: str, samples: Samples, rate: int, speaker: str | None, *, whole: bool = False
+) -> Take:
+    span = (0, len(samples)) if whole or is_silent(samples) else find_word(samples, rate)
+    if span is None or is_silent(samples):
         raise AudioError(f"{name}: It is silent. Check the microphone and record it again.")
     # The median, unlike the mean, leaves a padding of zeros as it is.
     return Take(word, name, speaker, samples - np.median(samples[::7]), span)
