@@ -28,10 +28,10 @@ LONE_WORD_EASING, LONE_WORD_EASING_FOR_ANYONE = 0.2, 0.45
 MANY_VOICES = 4
 MOST_RAISE = 1.3  # for the background, which may hold a command by mistake
 CLEARANCE = 1.25  # over the background's best match
-STRETCH = 4 * FRAMES_PER_SECOND
-CLOSE_CALLS, CLOSE = 48, 0.6
-TAIL_SHARE, LONGEST_TAIL = 0.3, 4
-LIKE_NOISE = 0.7
+STRETCH = 4 * FRAMES_PER_SECOND  # of the background, in which each word's best match is found
+CLOSE_CALLS, CLOSE = 48, 0.6  # at most so many matches that reach this share of their need
+TAIL_SHARE, LONGEST_TAIL = 0.3, 4  # columns that the next word of a phrase may cut off
+LIKE_NOISE = 0.7  # a faint column's correlation with a quiet one
 
 Gains = NDArray[np.float64]
 
