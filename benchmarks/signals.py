@@ -13,6 +13,7 @@ SPEECH_ABOVE_HZ = 200
 FRAME_SECONDS = 0.01
 LONGEST_CLICK_FRAMES = 2
 BREATH_POWER = 10**-2.5
+SYLLABLE_POWER = 10**-1.7
 
 
 def seeded(*name: object) -> np.random.Generator:
@@ -53,7 +54,8 @@ def word_span(samples: Samples, rate: int, longest_gap: float) -> tuple[int, int
 
     A burst is a run of frames within 32 dB of the peak and clear of the room, longer than a click
     and louder than a breath. Bursts up to `longest_gap` seconds apart form a group, and the group
-    with most energy is the word.
+    with most energy is the word. A faint consonant can part two syllables by more, so a loud group
+    a little further away belongs to it too.
     """
     size = round(FRAME_SECONDS * rate)
     audible = band(samples, rate, SPEECH_ABOVE_HZ)
@@ -70,5 +72,13 @@ def word_span(samples: Samples, rate: int, longest_gap: float) -> tuple[int, int
     )
     gaps = (bursts[1:, 0] - bursts[:-1, 1]) * FRAME_SECONDS
     groups = np.split(bursts, 1 + np.flatnonzero(gaps > longest_gap))
-    word = max(groups, key=lambda group: float(power[group[0, 0] : group[-1, 1]].sum()))
-    return int(word[0, 0]) * size, int(word[-1, 1]) * size
+    spans = [(int(group[0, 0]), int(group[-1, 1])) for group in groups]
+    start, end = max(spans, key=lambda span: float(power[slice(*span)].sum()))
+    reach = 1.6 * longest_gap / FRAME_SECONDS
+    near = [(a, b) for a, b in spans if max(a - end, start - b) <= reach]
+    edges = [
+        start,
+        end,
+        *(edge for a, b in near if power[a:b].max() > SYLLABLE_POWER for edge in (a, b)),
+    ]
+    return min(edges) * size, max(edges) * size
