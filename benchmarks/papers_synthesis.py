@@ -121,7 +121,7 @@ def _copies(corpus: Corpus, patterns: Sequence[Recording]) -> Floats:
     takes = [Take(take.text, "", take.speaker, take.samples, take.span) for take in patterns]
     spoken = portray(takes, np.arange(len(takes)), filterbank)
     originals = np.repeat(np.arange(len(takes)), COPIES)
-    noises = gather_noises(random, spoken, [], [])
+    noises = gather_noises(random, spoken.filterbank, [], [])
     made = copies.make_copies(random, spoken, noises, originals, connected=0)
     spectra = spectra_of(made.portrait, filterbank)
     portraits = [

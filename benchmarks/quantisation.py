@@ -1,14 +1,11 @@
-"""What rounding the encoder to 8 bits costs. It needs PyTorch and the recipe's checkpoint."""
+"""What rounding the encoder to 8 bits costs."""
 
-import sys
 from collections import Counter
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
+from itertools import pairwise
 from unittest.mock import patch
 
 import numpy as np
-import torch
 
 from benchmarks.cache import CHECKOUT
 from benchmarks.clips import SNRS, noisy_clips
@@ -19,25 +16,29 @@ from benchmarks.selection import as_source
 from benchmarks.tables import markdown
 from sayso.runtime import stages
 from sayso.runtime.stages import Bounds, Columns
+from sayso.trainer import network, shipped
 from sayso.trainer.calibration import scoring_for
-from sayso.trainer.encoder_recipe.network import Encoder
 from sayso.trainer.matching import matcher_table
+from sayso.trainer.network import OUTPUT_STEPS, Weights
 from sayso.trainer.training import run_training
 
-OUTPUT_STEPS = 8  # the core's output is Q3
 
+class Unrounded:
+    """Stands in for the core's encoder. Only its output is rounded, for the projection to take."""
 
-@torch.no_grad()
-def unrounded(encoder: Encoder, _table: bytes, normalised: Columns, bounds: Bounds) -> Columns:
-    """Stands in for `stages.encode`. Only its output is rounded, for the projection to take."""
-    inside = np.arange(np.diff(bounds).max()) < np.diff(bounds)[:, None]
-    clips = np.zeros((*inside.shape, normalised.shape[1]), np.float32)
-    clips[inside] = normalised
-    batches = (
-        batch.transpose(0, 1) for batch in torch.from_numpy(clips).chunk(len(clips) // 64 + 1)
-    )
-    residual = torch.cat([encoder.residual(batch) for batch in batches], 1).transpose(0, 1)
-    return np.asarray(np.rint(OUTPUT_STEPS * residual.numpy()[inside]).clip(-127, 127), np.int8)
+    def __init__(self) -> None:
+        self._rounded = Weights.table
+        self._weights = {shipped.encoder_table(): shipped.encoder_weights()}
+
+    def table(self, weights: Weights) -> bytes:
+        table = self._rounded(weights)
+        self._weights[table] = weights
+        return table
+
+    def encode(self, table: bytes, normalised: Columns, bounds: Bounds) -> Columns:
+        clips = (normalised[start:end] for start, end in pairwise(bounds))
+        outputs = [network.run(self._weights[table], clip).output.values.T for clip in clips]
+        return np.asarray(np.rint(OUTPUT_STEPS * np.concatenate(outputs)), np.int8)
 
 
 def errors_by_snr(corpus: Corpus) -> Counter[int]:
@@ -60,11 +61,12 @@ def errors_by_snr(corpus: Corpus) -> Counter[int]:
     return errors
 
 
-def compare(checkpoint: Path, corpus: Corpus) -> dict[str, str]:
-    encoder = Encoder()
-    encoder.load_state_dict(torch.load(checkpoint)[1])
-    rounded = errors_by_snr(corpus)
-    with patch.object(stages, "encode", partial(unrounded, encoder)):
+def compare(corpus: Corpus) -> dict[str, str]:
+    rounded, unrounded = errors_by_snr(corpus), Unrounded()
+    with (
+        patch.object(Weights, "table", lambda weights: unrounded.table(weights)),
+        patch.object(stages, "encode", unrounded.encode),
+    ):
         exact = errors_by_snr(corpus)
     rows = [
         [name, *(str(errors[snr]) for snr in SNRS), str(errors.total())]
@@ -76,4 +78,4 @@ def compare(checkpoint: Path, corpus: Corpus) -> dict[str, str]:
 
 
 if __name__ == "__main__":
-    run_study(__doc__, partial(compare, Path(sys.argv.pop(1))), CHECKOUT / "docs" / "encoder.md")
+    run_study(__doc__, compare, CHECKOUT / "docs" / "encoder.md")

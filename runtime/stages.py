@@ -17,7 +17,7 @@ Portrait = NDArray[np.int16]
 Columns = NDArray[np.int8]
 Bounds = NDArray[np.int64]  # clip i covers frames bounds[i] to bounds[i + 1]
 Matches = NDArray[np.void]
-MATCH = np.dtype([(field, np.int32) for field in ("gain", "fit", "start", "end")])
+MATCH = np.dtype([(field, np.int32) for field in ("gain", "fit", "dip", "start", "end")])
 
 
 def bounds_of(lengths: Sequence[int] | NDArray[np.int64]) -> Bounds:

@@ -75,6 +75,16 @@ def test_a_projected_column_correlates_099_with_the_exact_one(portrait, name):
     assert ((features * expected).sum(1) / lengths).min() > 0.99
 
 
+def test_the_dip_is_the_worst_run_below_the_floors():
+    columns = quantised(np.eye(16))
+    floors = np.int8([100, 100, 100, 127, 127, 100, 127, 100])
+    template = Template(0, columns[:8], 8, floors=floors)
+    table = matcher_table([template], Background(columns[8:], columns[:0]), Scoring())
+    said = quantised(np.eye(16)[:8] * 0.87 + np.eye(16)[8:] * 0.49)
+    ((found,),) = stages.match(table, said, whole(said))
+    assert (found["fit"], found["dip"]) == (8 * 110, 17 + 17 - 10 + 17)
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_the_match_is_within_one_step_a_frame_of_the_best_path(seed):
     rng = np.random.default_rng(seed)

@@ -48,6 +48,34 @@ def test_a_vocabulary_of_one_word_refuses_the_others(demo_takes, held_out_clips)
     assert [word for word, path in held_out_clips if named(model, path)] == ["flaps", "flaps"]
 
 
+@pytest.mark.parametrize("besides", [(), ("flaps", "gear up", "tune")])
+def test_lights_off_seldom_passes_for_lights_on(demo_takes, held_out, besides):
+    model = sayso.train(takes_of(demo_takes, "lights on", *besides))
+    twins = [*(demo_takes / "lights off").iterdir(), *(held_out / "lights off").iterdir()]
+    assert sum(bool(named(model, path)) for path in twins) <= 1  # of five
+    said = (held_out / "lights on").iterdir()
+    assert [named(model, path) for path in said] == [["lights on"]] * 2
+
+
+def test_adapting_the_encoder_widens_the_margins_in_noise(
+    demo_takes, model, held_out_clips, tmp_path
+):
+    def margins(model):
+        rng = np.random.default_rng(0)
+        for word, path in 4 * held_out_clips:
+            speech = cut(path)
+            noisy = np.pad(speech, RATE // 2)
+            noisy += rng.normal(0, speech.std(), len(noisy))
+            recognizer = sayso.Recognizer(model, RATE, mode="best")
+            (event,) = recognizer.process(noisy) + recognizer.flush()
+            yield event.margin if event.command == word else 0
+
+    config = tmp_path / "shipped.toml"
+    config.write_text("adapt = 0\n")
+    unadapted = sayso.train(demo_takes, config=config)
+    assert np.mean(list(margins(model))) > 1.1 * np.mean(list(margins(unadapted)))
+
+
 def test_a_take_of_150_ms(demo_takes):
     brief = [cut(path)[800:3200] for path in takes_of(demo_takes, "two")["two"]]
     model = sayso.train(takes_of(demo_takes, "flaps") | {"brief": brief})

@@ -31,6 +31,16 @@ def portrait_of(power: Power) -> Portrait:
     return portrait
 
 
+def rebanded(spectra: Spectra, old: Filterbank, new: Filterbank) -> Spectra:
+    """By interpolation, which is exact for the bands that both have."""
+    spread = np.array(
+        [np.interp(new.centres, old.centres, band) for band in np.eye(len(old.centres))]
+    )
+    old_widths, new_widths = (np.log2(each.weights.sum(1)) for each in (old, new))
+    offsets = new_widths - old_widths @ spread
+    return np.asarray(spectra @ spread.astype(np.float32) + offsets.astype(np.float32))
+
+
 def frames_at(spectra: Spectra, positions: Reals) -> Spectra:
     """Frames at fractional positions, for a change of tempo."""
     before = np.clip(positions.astype(np.intp), 0, len(spectra) - 2)
@@ -76,10 +86,11 @@ def reverberate(rng: Generator, power: Power, share: float) -> None:
     """Puts a share of the copies in rooms, in place."""
     chosen = np.flatnonzero(rng.random(len(power)) < share)
     kept = 10 ** (-6 * 0.02 / rng.uniform(0.15, 0.8, (len(chosen), 1, 1)))
-    wetness = 10 ** rng.uniform(-1.5, 0.3, (len(chosen), 1, 1))
+    wetness = 10 ** rng.uniform(-0.8, 0.5, (len(chosen), 1, 1))
     delay = np.subtract.outer(*2 * [np.arange(power.shape[1], dtype=np.float32)])
     decay = np.exp(np.log(kept).astype(np.float32) * np.clip(delay - 1, 0, 60)) * (delay > 0)
     tail = (wetness * (1 - kept)).astype(np.float32) * decay @ power[chosen]
+    tail *= np.exp2(rng.standard_normal((len(chosen), 1, power.shape[2]), np.float32))  # modes
     power[chosen] += tail * np.exp2(0.5 * rng.standard_normal(tail.shape, np.float32))
 
 

@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 from sayso.runtime import stages
 from sayso.runtime.stages import Bounds, Columns
 
-from .copies import LEAD_IN, Copies
+from .acoustics import spectra_of
+from .copies import LEAD_IN, TELEPHONE_HZ, Copies
+from .filterbank import Filterbank
 from .matching import plain_table, unit_rows
 from .projection import sum_by_label
 from .sharing import shared_columns
@@ -17,6 +19,7 @@ from .spoken import Spoken
 
 FEWEST_COLUMNS = 4
 ROUNDS = 2
+HISS_SHARE = 0.8  # of a column's power
 EDGE_SLACK = 5  # frames by which a take's ends may disagree with the other takes'
 
 
@@ -28,6 +31,8 @@ class Layout:
     take_labels: NDArray[np.intp]  # of each frame of the plain takes; -1 outside the word
     take_bounds: Bounds
     take_frames: NDArray[np.floating]
+    hisses: NDArray[np.bool_]  # by column: its sound lies above a telephone's band
+    spread: float | None  # 1 less a new take's likely correlation with its word; None from one take
 
     @property
     def count(self) -> int:
@@ -44,7 +49,7 @@ class Layout:
             self.take_bounds[takes],
             self.take_bounds[takes + 1] - 1,
         )
-        return np.asarray(self.take_labels[frames])
+        return np.where(copies.quiet, -1, self.take_labels[frames])
 
 
 def clips_of(bounds: Bounds, chosen: NDArray[np.intp]) -> tuple[NDArray[np.intp], Bounds]:
@@ -70,7 +75,10 @@ def lay_out(
         first += count
 
     means = mean_columns(features, labels, first)
-    columns = shared_columns(apart, words, means, _chance_distance(features, labels, means, takes))
+    inside, take_count = labels >= 0, np.mean([len(own) for own in takes])
+    distance = float(1 - np.vecdot(unit_rows(features[inside]), means[labels[inside]]).mean())
+    # How far apart two means of one sound would lie, from how far the takes lie from theirs.
+    columns = shared_columns(apart, words, means, 2 * distance / max(take_count - 1, 0.5))
     for before, after, (frames, bounds) in zip(apart, columns, clips, strict=True):
         if after is not before:
             path = _align(means[after], features[frames], bounds)
@@ -78,7 +86,9 @@ def lay_out(
     used = np.unique(np.concatenate(columns))
     labels = np.where(labels < 0, -1, np.searchsorted(used, labels))
     columns = [np.searchsorted(used, own) for own in columns]
-    return Layout(columns, labels, plain.bounds, spoken.frames)
+    spread = distance * (take_count + 1) / (take_count - 1) if take_count >= 2 else None
+    hisses = _hisses(plain, labels, len(used), spoken.filterbank)
+    return Layout(columns, labels, plain.bounds, spoken.frames, hisses, spread)
 
 
 def mean_columns(features: Columns, labels: NDArray[np.intp], count: int) -> NDArray[np.float32]:
@@ -86,16 +96,13 @@ def mean_columns(features: Columns, labels: NDArray[np.intp], count: int) -> NDA
     return unit_rows(sum_by_label(features[inside].astype(np.float32), labels[inside], count))
 
 
-def _chance_distance(
-    features: Columns,
-    labels: NDArray[np.intp],
-    means: NDArray[np.float32],
-    takes: list[NDArray[np.intp]],
-) -> float:
-    """How far apart two means of one sound would lie, from how far the takes lie from theirs."""
+def _hisses(
+    plain: Copies, labels: NDArray[np.intp], count: int, filterbank: Filterbank
+) -> NDArray[np.bool_]:
     inside = labels >= 0
-    spread = 1 - (unit_rows(features[inside]) * means[labels[inside]]).sum(1).mean()
-    return float(2 * spread / max(np.mean([len(own) for own in takes]) - 1, 0.5))
+    power = np.exp2(spectra_of(plain.portrait[inside], filterbank))
+    sums = sum_by_label(power, labels[inside], count)
+    return np.asarray(sums @ (filterbank.centres >= TELEPHONE_HZ) > HISS_SHARE * sums.sum(1))
 
 
 def _align_takes(

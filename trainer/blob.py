@@ -12,11 +12,10 @@ import numpy as np
 
 from sayso.runtime.errors import TrainingError
 
-from . import shipped
 from .grammar import Network
 from .systems import Projection
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MOST_NAME_BYTES = 0xFFFF
 
 
@@ -52,7 +51,7 @@ def model_blob(
     system = projection.system
     sections = {
         b"BAND": system.filterbank(rate).table,
-        b"ENCO": shipped.encoder_table() if system.encodes else b"",
+        b"ENCO": system.encoder_table if system.encodes else b"",
         b"PROJ": projection.table(),
         b"NAME": _names(words, network.rules),
         b"TMPL": matcher,

@@ -23,8 +23,8 @@ from .takes import TakeSet
 from .templates import Practice
 
 LEAST_GAIN_A_FRAME = 12  # poor takes must not lower the bar without end
-# Fewer words give chance fewer tries. Takes from many voices will be tested by yet others.
-LONE_WORD_EASING, LONE_WORD_EASING_FOR_ANYONE = 0.2, 0.45
+# Takes from many voices will be tested by yet others, and few words give chance few tries.
+WAKE_EASING = 0.55
 MANY_VOICES = 4
 MOST_RAISE = 1.3  # for the background, which may hold a command by mistake
 CLEARANCE = 1.25  # over the background's best match
@@ -43,11 +43,13 @@ class Rule:
     share: float  # of a word's usual gain that it needs
     harmless_voice: int = 20
     crowding_cost: int = 16  # see `Policy`
+    dip_cost: int = 0
+    dip_limit: int = 170
     lowest_snr: float = -np.inf  # of the copies that templates are made from
 
 
-ENCODED = Rule(44, 80, 0.68)
-PROJECTED = Rule(56, 56, 0.82)
+ENCODED = Rule(44, 80, 0.55, crowding_cost=30, dip_cost=25)
+PROJECTED = Rule(56, 56, 0.75, crowding_cost=24, dip_cost=10)
 # These remove no noise, so deep noise only blurs their templates, and voices stand out less.
 CLASSICAL = Rule(48, 32, 0.85, harmless_voice=5, crowding_cost=24, lowest_snr=10)
 
@@ -59,8 +61,7 @@ def rule_for(system: FeatureSystem) -> Rule:
 def share_for(system: FeatureSystem, takes: TakeSet) -> float:
     """Of its usual gain, that a word needs."""
     for_anyone = len({take.speaker for take in takes.takes}) >= MANY_VOICES
-    easing = LONE_WORD_EASING_FOR_ANYONE if for_anyone else LONE_WORD_EASING
-    return rule_for(system).share * (1 - easing / len(takes.words))
+    return rule_for(system).share * (1 - for_anyone * WAKE_EASING / len(takes.words))
 
 
 def scoring_for(config: Config, system: FeatureSystem) -> Scoring:
@@ -69,6 +70,8 @@ def scoring_for(config: Config, system: FeatureSystem) -> Scoring:
         quiet_weight=rule.quiet_weight,
         best_weight=rule.best_weight,
         harmless_voice=rule.harmless_voice,
+        dip_cost=rule.dip_cost,
+        dip_limit=rule.dip_limit,
         dwell_limit=round(config.fastest * config.slowest),
     )
 
@@ -141,16 +144,16 @@ def policy_for(config: Config, network: Network, rule: Rule) -> Policy:
     pause = round(config.longest_pause * FRAMES_PER_SECOND)
     return Policy(
         hypothesis_count=64 if has_phrases(network) else 16,
-        word_cost=80,
-        overlap_cost=30,
-        closed_wait=3,
+        word_cost=65 if has_phrases(network) else 80,
+        overlap_cost=10,
+        closed_wait=2,
         doubtful_wait=6,
-        open_wait=min(24, pause),
+        open_wait=min(26, pause),
         longest_pause=pause,
-        beam_share=48,
+        beam_share=24,
         onset=30,
-        slack=60,
-        least_share=64,
+        slack=110,
+        least_share=44,
         lead_needed=70,
         crowding_cost=rule.crowding_cost,
         sensitivity_percent=sensitivity_percent(config.sensitivity),

@@ -33,6 +33,7 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     features: Annotated[tuple[SystemName, ...], Meta(min_length=1)]  # to select among
     dimensions: Annotated[int, Meta(ge=16, le=64, multiple_of=8)]  # of a learned projection
     copies: Annotated[int, Meta(ge=0, le=1000)]  # noisy and changed copies of each word
+    adapt: Annotated[int, Meta(ge=0, le=1000)]  # how long the encoder learns the words
     optimise: Literal["gradient", "coordinates", "none"]  # how templates are tuned for ΔF
     background: Annotated[
         int, Meta(ge=0, le=256, multiple_of=8)

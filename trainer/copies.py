@@ -16,12 +16,16 @@ from .noises import draw_noise
 from .spoken import MARGIN, Spoken
 
 LEAD_IN, LEAD_OUT = 14, 9  # frames around the word
-IN_A_ROOM, INTERCOM, NARROW = 0.25, 0.2, 0.05  # shares of the copies
+IN_A_ROOM, INTERCOM, NARROW, UNSETTLED = 0.2, 0.15, 0.08, 0.2  # shares of the copies
 LEVELLED = 0.7  # of those through an intercom
 TELEPHONE_HZ = 3880  # narrow copies lose all above this
 LOWEST_SNR = -3.0
-TRACT_SPREAD = 0.02
+TRACT_SPREAD, WANDERING_TRACT_SPREAD = 0.02, 0.035
 RIPPLE = 1.5
+FORMANT_WANDER, LEVEL_WANDER = 0.45, 3 * DB  # in bands; in log2
+ENDING = 0.7  # of a word: beyond this, what noise drowns counts as noise, so that the word can end
+PAUSED, LONGEST_PAUSE = 0.3, 20  # the share of a several-word command's copies; frames
+NEIGHBOUR_DB = 4  # the spread of the levels of words in one phrase
 HASTE = 0.6  # the most that a word shortens in a phrase, as a logarithm
 
 
@@ -39,32 +43,45 @@ class Copies:
 
 
 def make_copies(
-    rng: Generator, spoken: Spoken, noises: list[Power], takes: NDArray[np.intp], connected: float
+    rng: Generator,
+    spoken: Spoken,
+    noises: list[Power],
+    takes: NDArray[np.intp],
+    connected: float,
+    *,
+    wandering: bool = False,
 ) -> Copies:
-    """A copy of each take listed. `connected` is the share said in the middle of a phrase."""
+    """A copy of each take listed. `connected` is the share said in the middle of a phrase.
+
+    `wandering` copies stray further from their takes, lest a network learn those by heart.
+    """
     count, filterbank, centres = len(takes), spoken.filterbank, spoken.filterbank.centres
     in_phrase = rng.random(count) < connected
     effort = np.where(
         rng.random(count) < 0.35, rng.uniform(0.2, 1.2, count), rng.normal(0, 0.2, count)
     )
     stretch = np.exp(
-        rng.normal(0, 0.1, count) + 0.1 * effort - rng.uniform(0, HASTE, count) * in_phrase
+        rng.normal(0, 0.14, count) + 0.1 * effort - rng.uniform(0, HASTE, count) * in_phrase
     )
     lead_in = np.where(rng.random(count) < 0.1, 0, LEAD_IN)
     progress, lengths = _timing(rng, spoken.frames[takes] * stretch, lead_in)
+    progress, lengths, pausing = _with_pauses(rng, spoken, takes, progress, lengths)
     voice = _voice(spoken, takes, progress)
+    voice[pausing] = 0
     neighbours = np.zeros(progress.shape, np.bool_)
     if in_phrase.any():
         neighbours[in_phrase] = _add_neighbours(rng, spoken, voice, takes, progress, in_phrase)
 
-    tract = np.exp(rng.normal(0, TRACT_SPREAD, count))
+    tract = np.exp(rng.normal(0, WANDERING_TRACT_SPREAD if wandering else TRACT_SPREAD, count))
     voice = acoustics.shift_formants(voice, centres, tract, 1 + 0.1 * effort)
     voice += acoustics.effort_tilt(centres, effort) + acoustics.colours(rng, count, centres, RIPPLE)
     voice += _wobble(rng, progress.shape)
+    if wandering:
+        voice = _said_again(rng, voice)
     power = np.exp2(voice)
     acoustics.reverberate(rng, power, IN_A_ROOM)
 
-    inside = (progress >= 0) & (progress < 1)
+    inside = (progress >= 0) & (progress < 1) & ~pausing
     level = (acoustics.loudness(power, filterbank) * inside).sum(1) / inside.sum(1)
     snrs = np.where(
         rng.random(count) < 0.65, rng.uniform(LOWEST_SNR, 12, count), rng.uniform(12, 45, count)
@@ -72,11 +89,15 @@ def make_copies(
     noise = draw_noise(rng, noises, progress.shape, filterbank)
     noise *= (level * np.exp2(-DB * snrs))[:, None, None].astype(np.float32)
     heard = acoustics.mix(rng, power, noise, filterbank)
+    masked = (power < noise).all(2) & (progress > ENDING) & ~neighbours
     limits = acoustics.band_limits(rng, count, centres, INTERCOM)
     heard *= limits
     levelled = (limits[:, 0, -1] < 1) & (rng.random(count) < LEVELLED)
     heard[levelled] *= acoustics.automatic_gain(rng, heard[levelled], filterbank)
     heard[rng.random(count) < NARROW] *= centres < TELEPHONE_HZ
+    # The first frame sets the noise floor and the peak: so they lag, as after a change of noise.
+    changed = (rng.random(count) < UNSETTLED) & (lead_in > 0)
+    heard[changed, 0] *= np.exp2(DB * rng.uniform(-20, 12, (changed.sum(), 1)))
     quiet = (np.abs(progress - 0.5) - 0.5) * spoken.frames[takes, None] > MARGIN + 1
     kept = np.arange(progress.shape[1]) < lengths[:, None]
     portrait = acoustics.portrait_of(heard[kept])
@@ -85,7 +106,7 @@ def make_copies(
         stages.bounds_of(lengths),
         takes,
         progress[kept],
-        (quiet & ~neighbours)[kept],
+        (quiet & ~neighbours | pausing | masked)[kept],
         snrs,
     )
 
@@ -126,6 +147,27 @@ def _timing(
     return uneven.astype(np.float32), lengths
 
 
+def _with_pauses(
+    rng: Generator,
+    spoken: Spoken,
+    takes: NDArray[np.intp],
+    progress: NDArray[np.float32],
+    lengths: NDArray[np.int64],
+) -> tuple[NDArray[np.float32], NDArray[np.int64], NDArray[np.bool_]]:
+    """Halts some copies where two words may meet: at a quiet frame, or the takes' own pause."""
+    paused = np.flatnonzero(spoken.several_words[takes] & (rng.random(len(takes)) < PAUSED))
+    places, pauses = np.zeros((2, len(takes), 1), np.int64)
+    pauses[paused, 0] = rng.integers(3, LONGEST_PAUSE, len(paused))
+    levels = _voice(spoken, takes[paused], progress[paused]).mean(2)
+    levels += rng.gumbel(0, 1, levels.shape)
+    places[paused, 0] = np.where(np.abs(progress[paused] - 0.5) < 0.3, levels, np.inf).argmin(1)
+    lengths = lengths + pauses[:, 0]
+    frames = np.arange(lengths.max())
+    sources = np.minimum(frames - np.clip(frames - places, 0, pauses), progress.shape[1] - 1)
+    pausing = (frames > places) & (frames <= places + pauses)
+    return np.take_along_axis(progress, sources, 1), lengths, pausing
+
+
 def _voice(spoken: Spoken, takes: NDArray[np.intp], progress: Reals) -> Spectra:
     """The words alone, fading to nothing just beyond their ends."""
     starts, ends = spoken.starts[takes, None], spoken.ends[takes, None]
@@ -155,7 +197,8 @@ def _add_neighbours(
             - edge
             + ((progress[chosen] - edge) * frames - side * gap) / spoken.frames[others, None]
         )
-        voice[chosen] = np.maximum(voice[chosen], _voice(spoken, others, theirs))
+        louder = rng.normal(0, NEIGHBOUR_DB * DB, (len(frames), 1, 1))
+        voice[chosen] = np.maximum(voice[chosen], _voice(spoken, others, theirs) + louder)
         sounding |= np.abs(theirs - 0.5) < 0.6
     return sounding
 
@@ -165,3 +208,22 @@ def _wobble(rng: Generator, shape: tuple[int, ...]) -> Spectra:
     speeds, phases = rng.uniform(0.1, 0.5, (shape[0], 1)), rng.uniform(0, 7, (shape[0], 1))
     wobble_db = rng.uniform(0, 4, (shape[0], 1)) * np.sin(speeds * np.arange(shape[1]) + phases)
     return np.asarray(wobble_db[..., None] * DB, np.float32)
+
+
+def _said_again(rng: Generator, voice: Spectra) -> Spectra:
+    """Moves the formants, and their strength, from moment to moment."""
+    shifts = FORMANT_WANDER * _wander(rng, voice.shape, frames_apart=7, bands_apart=10)
+    levels = LEVEL_WANDER * _wander(rng, voice.shape, frames_apart=5, bands_apart=3)
+    return np.asarray(voice + shifts * np.gradient(voice, axis=2) + levels, np.float32)
+
+
+def _wander(rng: Generator, shape: tuple[int, ...], frames_apart: int, bands_apart: int) -> Spectra:
+    """Random values on a coarse grid of frames and bands, joined by straight lines."""
+
+    def ramps(length: int, apart: int) -> Spectra:
+        distances = np.abs(np.arange(length)[:, None] / apart - np.arange(length // apart + 2))
+        return np.asarray(np.maximum(1 - distances, 0), np.float32)
+
+    in_time, in_bands = ramps(shape[1], frames_apart), ramps(shape[2], bands_apart)
+    grid = rng.standard_normal((shape[0], in_time.shape[1], in_bands.shape[1]), np.float32)
+    return np.asarray(in_time @ (grid @ in_bands.T))

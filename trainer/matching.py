@@ -29,6 +29,8 @@ class Scoring:
     linger_cost: int = 2
     pause_cost: int = 2
     harmless_voice: int = 20
+    dip_cost: int = 0  # Q12
+    dip_limit: int = 0
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Template:
     may_pause: bool = False
     gain_needed: int = 0
     tail: int = 0  # columns at its end that may go unsaid
+    floors: Columns | None = None  # of each column's correlation
 
 
 def unit_rows(rows: NDArray[np.floating] | Columns) -> NDArray[np.float32]:
@@ -88,5 +91,20 @@ def matcher_table(templates: Sequence[Template], background: Background, scoring
         len(exits),
     )
     states = np.pad(states, (0, -end % STATE_BLOCK))
-    header = struct.pack("<12H", *shape, *astuple(scoring))
-    return header + tiled(every) + states.astype("<u2").tobytes() + np.array(exits, "<u2").tobytes()
+    floors = np.concatenate(
+        [
+            np.full(len(each.columns), -Q7) if each.floors is None else each.floors
+            for each in templates
+        ]
+    )
+    *costs, dip_cost, dip_limit = astuple(scoring)
+    return b"".join(
+        (
+            struct.pack("<12H", *shape, *costs),
+            tiled(every),
+            states.astype("<u2").tobytes(),
+            np.array(exits, "<u2").tobytes(),
+            np.pad(floors, (0, -end % STATE_BLOCK)).astype(np.int8).tobytes(),
+            struct.pack("<HH", dip_cost, dip_limit),
+        )
+    )

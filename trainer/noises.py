@@ -8,27 +8,29 @@ from numpy.random import Generator
 from sayso.runtime.samples import Samples
 from sayso.runtime.stages import FRAMES_PER_SECOND, Portrait
 
-from . import acoustics
+from . import acoustics, shipped
 from .acoustics import DB, Power
 from .filterbank import Filterbank
 from .machines import machine_noises
-from .spoken import Spoken
 
 NOISE_FRAMES = 120
+MACHINES, WALKS = 96, 400
 FEWEST_STRETCHES = 8
 STEADY = 30  # of loud to quiet power, within a stretch of noise
 
 
 def gather_noises(
-    rng: Generator, spoken: Spoken, own: Sequence[Samples], background: Sequence[Samples]
+    rng: Generator, filterbank: Filterbank, own: Sequence[Samples], background: Sequence[Samples]
 ) -> list[Power]:
-    """Pools of noise, equally likely: machines, babble, and the user's own, which counts threefold.
+    """Pools of noise, equally likely: machines, other noise, babble, and threefold the user's own.
 
     Only the steady parts of a background count: its talk is to be refused, not heard through.
     """
-    filterbank = spoken.filterbank
-    machines = machine_noises(rng, 48, NOISE_FRAMES, filterbank)
-    pools = [machines[:24], machines[24:], _babble(rng, spoken, 48)]
+    pools = [
+        machine_noises(rng, MACHINES, NOISE_FRAMES, filterbank),
+        np.exp2(shipped.chain("noise").walk(rng, WALKS, NOISE_FRAMES, filterbank)),
+        _babble(rng, filterbank),
+    ]
     stretches = [_stretches(rng, own, filterbank)] if own else []
     if background:
         heard = _stretches(rng, background, filterbank)
@@ -75,11 +77,7 @@ def _stretches(rng: Generator, sounds: Sequence[Samples], filterbank: Filterbank
     return np.exp2(acoustics.spectra_of(portrait[rows % len(portrait)], filterbank))
 
 
-def _babble(rng: Generator, spoken: Spoken, count: int) -> Power:
-    """Six voices at once, made of the takes played backwards by other throats."""
-    voices = 6 * count
-    backwards = rng.integers(len(spoken.spectra), size=(voices, 1)) - np.arange(NOISE_FRAMES)
-    spectra = spoken.spectra[backwards % len(spoken.spectra)]
-    tracts = np.exp(rng.normal(0, 0.15, voices))
-    spectra = acoustics.shift_formants(spectra, spoken.filterbank.centres, tracts, np.ones(voices))
-    return np.asarray(np.exp2(spectra).reshape(count, 6, NOISE_FRAMES, -1).sum(1))
+def _babble(rng: Generator, filterbank: Filterbank) -> Power:
+    """Three to eleven voices at once."""
+    voices = np.exp2(shipped.chain("speech").walk(rng, WALKS, NOISE_FRAMES, filterbank))
+    return np.stack([voices[rng.integers(WALKS, size=rng.integers(3, 12))].sum(0) for _ in voices])

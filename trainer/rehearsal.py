@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from sayso.runtime.samples import Samples
 from sayso.runtime.stages import FRAMES_PER_SECOND, Columns, bounds_of
 
+from .acoustics import Power
 from .alignment import Layout, lay_out
 from .copies import LEAD_IN, LEAD_OUT, Copies, joined, make_copies, plain_copies
 from .filterbank import Filterbank
@@ -46,11 +47,12 @@ class Rehearsal:
         self, takes: TakeSet, noise: Sequence[Samples], copies: int, connected: float
     ) -> None:
         self.takes, self.words, self.rate = takes, takes.words, takes.rate
-        self._noise, self._connected = noise, connected
+        self._noise, self.connected = noise, connected
         self._copy_count = _copies_a_word(takes, copies)
         self._spoken: dict[Filterbank, Spoken] = {}
+        self._noises: dict[Filterbank, list[Power]] = {}
         self._copies: dict[Filterbank, Copies] = {}
-        self._views: dict[tuple[Filterbank, bool, bool], View] = {}
+        self._views: dict[tuple[Filterbank, bool, bool, bytes | None], View] = {}
         numbers = {word: number for number, word in enumerate(self.words)}
         self.take_words = np.array([numbers[take.word] for take in takes.takes])
         self.takes_by_word = [np.flatnonzero(self.take_words == word) for word in numbers.values()]
@@ -64,6 +66,14 @@ class Rehearsal:
             self._spoken[filterbank] = portray(self.takes.takes, self.take_words, filterbank)
         return self._spoken[filterbank]
 
+    def noises(self, system: FeatureSystem) -> list[Power]:
+        filterbank = system.filterbank(self.rate)
+        if filterbank not in self._noises:
+            self._noises[filterbank] = gather_noises(
+                np.random.default_rng(SEED), filterbank, self._noise, self.takes.background
+            )
+        return self._noises[filterbank]
+
     def view(self, system: FeatureSystem) -> View:
         """All the copies."""
         filterbank = system.filterbank(self.rate)
@@ -73,7 +83,7 @@ class Rehearsal:
                 np.resize(own, count) for own, count in zip(self.takes_by_word, counts, strict=True)
             ]
             self._copies[filterbank] = self.copy(system, wanted)
-        key = (filterbank, system.encodes, system.plp)
+        key = (filterbank, system.encodes, system.plp, system.adapted)
         if key not in self._views:
             self._views[key] = self.observe(system, self._copies[filterbank])
         return self._views[key]
@@ -82,10 +92,9 @@ class Rehearsal:
         spoken = self.spoken(system)
         if not self._copy_count:
             return plain_copies(spoken, np.concatenate(takes_by_word))
-        rng = np.random.default_rng(SEED)
-        noises = gather_noises(rng, spoken, self._noise, self.takes.background)
+        rng, noises = np.random.default_rng(SEED), self.noises(system)
         return joined(
-            [make_copies(rng, spoken, noises, takes, self._connected) for takes in takes_by_word]
+            [make_copies(rng, spoken, noises, takes, self.connected) for takes in takes_by_word]
         )
 
     def observe(self, system: FeatureSystem, copies: Copies) -> View:
@@ -94,14 +103,14 @@ class Rehearsal:
     def unwanted(self, projection: Projection) -> Columns:
         """The start of each background recording, as it is and in noise, as feature columns."""
         system, sounds = projection.system, self.takes.background
+        filterbank = system.filterbank(self.rate)
         longest = UNWANTED_SECONDS * self.rate // max(len(sounds), 1)
-        portraits = [system.filterbank(self.rate).portrait(sound[:longest]) for sound in sounds]
+        portraits = [filterbank.portrait(sound[:longest]) for sound in sounds]
         portraits = [portrait for portrait in portraits if len(portrait) > system.lag]
         if not portraits:
             return np.empty((0, len(projection.matrix)), np.int8)
-        rng, spoken = np.random.default_rng(SEED), self.spoken(system)
-        noises = gather_noises(rng, spoken, self._noise, sounds)
-        portraits += [under_noise(rng, each, noises, spoken.filterbank) for each in 2 * portraits]
+        rng, noises = np.random.default_rng(SEED), self.noises(system)
+        portraits += [under_noise(rng, each, noises, filterbank) for each in 2 * portraits]
         bounds = bounds_of([len(portrait) for portrait in portraits])
         return projection.features(system.observe(np.concatenate(portraits), bounds, self.rate))
 

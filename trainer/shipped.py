@@ -1,14 +1,19 @@
-"""What the package knows before it has heard the user: the encoder and general speech."""
+"""What the package knows before it has heard the user: the encoder, speech and noise."""
 
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .chains import Chain
+from .network import Weights
+
 FOLDER = Path(__file__).parent / "weights"
-ENCODER_FILE = "encoder.bin"
+ENCODER_FILE = "encoder.npz"
+CHAIN_FILE = "{}-chain.npz"
 STATISTICS_FILE = "general-speech.npz"
 
 
@@ -21,8 +26,20 @@ class GeneralSpeech:
 
 
 @cache
+def encoder_weights() -> Weights:
+    with np.load(FOLDER / ENCODER_FILE) as arrays:
+        return Weights(**arrays)
+
+
+@cache
 def encoder_table() -> bytes:
-    return (FOLDER / ENCODER_FILE).read_bytes()
+    return encoder_weights().table()
+
+
+@cache
+def chain(kind: Literal["speech", "noise"]) -> Chain:
+    with np.load(FOLDER / CHAIN_FILE.format(kind)) as arrays:
+        return Chain(**arrays)
 
 
 @cache

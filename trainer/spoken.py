@@ -30,11 +30,16 @@ class Spoken:
     starts: Reals
     ends: Reals
     words: NDArray[np.intp]
+    several_words: NDArray[np.bool_]  # by take: its command may hold a pause
     filterbank: Filterbank
 
     @property
     def frames(self) -> Reals:
         return self.ends - self.starts
+
+
+def has_several_words(command: str) -> bool:
+    return not command.isalnum()
 
 
 def portray(takes: Sequence[Take], words: NDArray[np.intp], filterbank: Filterbank) -> Spoken:
@@ -52,7 +57,8 @@ def portray(takes: Sequence[Take], words: NDArray[np.intp], filterbank: Filterba
         starts.append(MARGIN + 2 - 0.2)
     first = stages.bounds_of([len(piece) for piece in pieces])[:-1] + np.array(starts)
     lengths = np.array([(take.span[1] - take.span[0]) / hop for take in takes])
-    return Spoken(np.concatenate(pieces), first, first + lengths, words, filterbank)
+    several = np.array([has_several_words(take.word) for take in takes])
+    return Spoken(np.concatenate(pieces), first, first + lengths, words, several, filterbank)
 
 
 def _without_room(spectra: Spectra, room: Samples, filterbank: Filterbank) -> Spectra:

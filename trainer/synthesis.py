@@ -102,12 +102,15 @@ def descend_coordinates(bases: Sequence[Basis], contest: Contest) -> list[Floats
 def descend_gradient(bases: Sequence[Basis], contest: Contest) -> list[Floats]:
     """The same objective by its gradient. Few, short steps keep templates near the takes."""
     coefficients = [basis.start.copy() for basis in bases]
+    # Where most samples already lead by more than WANTED, the worse half still has a say.
+    start = contest.correlations([basis.template(basis.start) for basis in bases])
+    wanted = max(WANTED, float(np.median(delta_f(start))))
     for _ in range(STEPS):
         columns = [
             _unit(np.tensordot(values, basis.components, 1))
             for basis, values in zip(bases, coefficients, strict=True)
         ]
-        pulls = _pulls(contest.correlations([unit for unit, _ in columns]))
+        pulls = _pulls(contest.correlations([unit for unit, _ in columns]), wanted)
         for basis, entries, values, (unit, lengths) in zip(
             bases, contest.entries, coefficients, columns, strict=True
         ):
@@ -123,9 +126,9 @@ def descend_gradient(bases: Sequence[Basis], contest: Contest) -> list[Floats]:
     return [basis.template(values) for basis, values in zip(bases, coefficients, strict=True)]
 
 
-def _pulls(correlations: Floats) -> Floats:
+def _pulls(correlations: Floats, wanted: float) -> Floats:
     """Minus the shortfall's derivative by each correlation, times SOFTNESS."""
-    urgency = 0.5 + 0.5 * np.tanh((WANTED - delta_f(correlations)) / (2 * SOFTNESS))
+    urgency = 0.5 + 0.5 * np.tanh((wanted - delta_f(correlations)) / (2 * SOFTNESS))
     pulls = np.zeros_like(correlations)
     pulls[:, 0] = urgency
     pulls[np.arange(len(pulls)), 1 + correlations[:, 1:].argmax(1)] = -urgency

@@ -36,12 +36,15 @@ class FeatureSystem:
     fixed_matrix: Callable[[Filterbank], Matrix] | None = None  # None: learned from the takes
     encodes: bool = False
     plp: bool = False
+    adapted: bytes | None = None  # the table of an encoder that has learned one vocabulary
+
+    @property
+    def encoder_table(self) -> bytes:
+        return self.adapted or shipped.encoder_table()
 
     def observe(self, portrait: Portrait, bounds: Bounds, rate: int) -> Observed:
         normalised = stages.normalise(portrait, bounds)
-        encoded = (
-            stages.encode(shipped.encoder_table(), normalised, bounds) if self.encodes else None
-        )
+        encoded = stages.encode(self.encoder_table, normalised, bounds) if self.encodes else None
         if self.plp:
             normalised = stages.plp(normalised, len(self.filterbank(rate).centres))
         return Observed(normalised, encoded, bounds)

@@ -78,9 +78,7 @@ def tune(
     ], tuning
 
 
-def _column_sums(
-    features: Columns, bounds: Bounds, path: NDArray[np.integer], count: int
-) -> Floats:
+def column_sums(features: Columns, bounds: Bounds, path: NDArray[np.integer], count: int) -> Floats:
     """By clip, column and dimension."""
     clips = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
     on_path = path >= 0
@@ -96,7 +94,7 @@ def _samples(practice: Practice, word: int, columns: NDArray[np.intp]) -> Floats
     own = practice.of(np.flatnonzero(practice.words == word)[:MOST_SAMPLES])
     places = np.full(practice.labels.max() + len(columns) + 2, -1)
     places[columns] = np.arange(len(columns))
-    sums = _column_sums(own.features, own.bounds, places[own.labels], len(columns))
+    sums = column_sums(own.features, own.bounds, places[own.labels], len(columns))
     skipped = ~sums.any(2, keepdims=True)
     return np.where(skipped, unit_rows(sums).mean(0), unit_rows(sums))
 
@@ -126,7 +124,7 @@ def _contest(
         features = practice.features[frames]
         table = matcher_table([template], background, scoring)
         path = stages.align(table, features, bounds, len(frames))[0]
-        evidence = _column_sums(features, bounds, path, len(template.columns)).reshape(
+        evidence = column_sums(features, bounds, path, len(template.columns)).reshape(
             len(samples), -1
         )
         evidence /= usual[samples, None]

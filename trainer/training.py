@@ -1,4 +1,4 @@
-"""From takes to a model, in five steps: judge, copy, select, synthesise, calibrate."""
+"""From takes to a model, in six steps: judge, copy, select, adapt, synthesise, calibrate."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -20,23 +20,36 @@ from sayso.runtime.samples import Samples
 from sayso.runtime.stages import Columns
 
 from . import budget, calibration
+from .adaptation import adapt, steps_for
 from .alignment import Layout, mean_columns
 from .background import fit_background, quiet_count
 from .blob import model_blob
 from .config import Config, load_config
+from .floors import with_floors
 from .grammar import Network, compile_grammar, word_list
 from .judging import Judgement, judge_takes
+from .lessons import Lessons
 from .matching import Background, Template, matcher_table, quantised
 from .projection import Moments, fit_projection
 from .rehearsal import SEED, Rehearsal
 from .selection import Selection, select
+from .spoken import has_several_words
 from .systems import SYSTEMS, FeatureSystem, Projection
 from .takes import Source, TakeSet, digest, load_sounds, load_takes
 from .templates import Practice, Tuning, tune
 
 Progress = Callable[[str, int, int], None]
-STEPS = ("Judging takes", "Making copies", "Selecting features", "Making templates", "Calibrating")
+STEPS = (
+    "Judging takes",
+    "Making copies",
+    "Selecting features",
+    "Learning the words",
+    "Making templates",
+    "Calibrating",
+)
 LONGEST_LABEL = 1000
+CONNECTED_IN_PHRASES, CONNECTED_IN_A_LIST = 0.5, 0.15  # copies with other words run into them
+FASTER_IN_PHRASES = 1.3
 
 
 class Options(TypedDict, total=False):
@@ -101,10 +114,16 @@ def run_training(source: Source, **options: Unpack[Options]) -> Training:
     system = SYSTEMS[selection.selected]
     by_fold = moments.get(system.name) or rehearsal.moments(system, layout)
     projection = fit_projection(system, rehearsal.rate, config.dimensions, reduce(add, by_fold))
-    practice, quiet = _practise(rehearsal, projection, layout)
-    background = fit_background(projection, rehearsal.rate, quiet, config.background)
+    practice, means, background = _practise(job, projection, layout)
+    if system.encodes and config.copies and config.adapt:
+        lessons = Lessons(rehearsal, projection, layout)
+        steps = steps_for(config.adapt, len(rehearsal.words))
+        projection, speech = adapt(projection, means, background, lessons, steps)
+        practice, means, background = _practise(job, projection, layout)
+        background = replace(background, speech=speech)
+
+    job.announce(4)
     scoring = calibration.scoring_for(config, system)
-    means = quantised(mean_columns(practice.features, practice.labels, layout.count))
     templates, tuning = tune(
         _templates(job, layout, means),
         layout.columns,
@@ -114,7 +133,8 @@ def run_training(source: Source, **options: Unpack[Options]) -> Training:
         config.optimise,
     )
 
-    job.announce(4)
+    job.announce(5)
+    templates = [with_floors(each, background, scoring, practice, layout) for each in templates]
     share = calibration.share_for(system, job.takes)
     templates, background = calibration.calibrate(
         templates, background, scoring, share, practice, rehearsal.unwanted(projection)
@@ -122,7 +142,7 @@ def run_training(source: Source, **options: Unpack[Options]) -> Training:
     in_phrases = calibration.has_phrases(job.network)
     templates = calibration.with_optional_tails(templates, background, in_phrases)
     model = _assemble(job, projection, templates, background)
-    job.announce(5)
+    job.announce(len(STEPS))
     return Training(
         model,
         config,
@@ -141,7 +161,7 @@ def assess_quality(source: Source, **options: Unpack[Options]) -> Selection:
     """The selection that training would make."""
     job = _prepare(source, options)
     selection = _choose_features(job, always_measure=True)[0]
-    job.announce(5)
+    job.announce(len(STEPS))
     return selection
 
 
@@ -170,7 +190,6 @@ def _prepare(source: Source, options: Options) -> _Job:
     judgements = judge_takes(takes)
     strays = {judgement.take for judgement in judgements if judgement.stray}
     sound = replace(takes, takes=[take for take in takes.takes if take.name not in strays])
-    connected = 0.5 if calibration.has_phrases(network) else 0.15  # of the copies
     notes = {
         "label": label,
         "version": version("sayso"),
@@ -178,6 +197,10 @@ def _prepare(source: Source, options: Options) -> _Job:
         "config_hash": config.digest(),
         "takes_hash": digest(takes.takes),
     }
+    connected = CONNECTED_IN_A_LIST
+    if calibration.has_phrases(network):
+        connected = CONNECTED_IN_PHRASES
+        config = msgspec.structs.replace(config, fastest=FASTER_IN_PHRASES * config.fastest)
     rehearsal = Rehearsal(sound, noise, config.copies, connected)
     return _Job(config, takes, judgements, network, noise, rehearsal, notes, announce)
 
@@ -225,17 +248,20 @@ def _choose_features(
 
 
 def _practise(
-    rehearsal: Rehearsal, projection: Projection, layout: Layout
-) -> tuple[Practice, Columns]:
-    """The copies to make templates from, and the frames of noise around all the copies."""
+    job: _Job, projection: Projection, layout: Layout
+) -> tuple[Practice, Columns, Background]:
+    """The copies to make templates from, their mean in each column, and the background."""
+    rehearsal = job.rehearsal
     view = rehearsal.view(projection.system)
     copies, features = view.copies, projection.features(view.observed)
     words = rehearsal.take_words[copies.takes]
     clearest = np.maximum.reduceat(copies.snrs, np.unique(words, return_index=True)[1])
     lowest_snr = np.minimum(calibration.rule_for(projection.system).lowest_snr, clearest)
     practice = Practice(features, copies.bounds, words, layout.labels(copies))
-    usable = np.flatnonzero(copies.snrs >= lowest_snr[words])
-    return practice.of(usable), features[copies.quiet & features.any(1)]
+    practice = practice.of(np.flatnonzero(copies.snrs >= lowest_snr[words]))
+    means = quantised(mean_columns(practice.features, practice.labels, layout.count))
+    quiet = features[copies.quiet & features.any(1)]
+    return practice, means, fit_background(projection, rehearsal.rate, quiet, job.config.background)
 
 
 def _over_budget(job: _Job, system: FeatureSystem, layout: Layout) -> str | None:
@@ -260,7 +286,7 @@ def _templates(job: _Job, layout: Layout, columns: Columns) -> list[Template]:
             usual_frames=max(
                 round(np.median(layout.take_frames[rehearsal.takes_by_word[word]])), len(own)
             ),
-            may_pause=len(own) >= 20 or not rehearsal.words[word].isalnum(),
+            may_pause=len(own) >= 20 or has_several_words(rehearsal.words[word]),
         )
         for word, own in enumerate(layout.columns)
     ]

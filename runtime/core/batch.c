@@ -113,9 +113,10 @@ static bool open_matcher(batch_matcher *batch, sayso_table templates) {
     sayso_reader reader = reader_of(templates);
     sayso_matcher_read(&reader, &batch->matcher, UINT16_MAX);
     const size_t slots = token_slots(&batch->matcher);
-    int16_t *memory = reader.ok ? malloc(3u * slots * sizeof(int16_t)) : NULL;
+    int16_t *memory = reader.ok ? malloc(4u * slots * sizeof(int16_t)) : NULL;
     if (memory != NULL) {
-        batch->tokens = (sayso_tokens){memory, &memory[slots], (sayso_clock *)&memory[2u * slots]};
+        batch->tokens = (sayso_tokens){memory, &memory[slots], (sayso_clock *)&memory[2u * slots],
+                                       (sayso_dip *)&memory[3u * slots]};
     }
     return memory != NULL;
 }
@@ -132,12 +133,13 @@ static void keep_if_best(const batch_matcher *batch, uint32_t index, int32_t end
                          sayso_match *best) {
     const uint32_t slot = template_exit(&batch->matcher, index);
     if (batch->tokens.score[slot] > best->gain) {
-        *best = (sayso_match){batch->tokens.score[slot], batch->tokens.fit[slot],
-                              end - batch->tokens.clock[slot].age, end};
+        *best =
+            (sayso_match){batch->tokens.score[slot], batch->tokens.fit[slot],
+                          batch->tokens.dip[slot].worst, end - batch->tokens.clock[slot].age, end};
     }
 }
 
-static const sayso_match no_match = {SAYSO_DEAD / 2, 0, 0, 0};
+static const sayso_match no_match = {SAYSO_DEAD / 2, 0, 0, 0, 0};
 
 bool sayso_batch_match(sayso_table templates, sayso_clips clips, const int8_t *features,
                        sayso_match *matches) {

@@ -8,7 +8,7 @@
 #define PER_32_PRODUCTS 29u
 #define PER_ENCODER_CHANNEL 31u /* in each layer */
 #define PER_COLUMN 8u
-#define PER_STATE 36u
+#define PER_STATE 46u
 
 uint32_t sayso_instructions_per_second(const sayso_model *model) {
     const sayso_matcher *matcher = &model->matcher;

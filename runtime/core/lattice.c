@@ -265,6 +265,7 @@ int32_t sayso_lattice_advance(sayso_lattice *lattice, const sayso_model *model,
         (void)memset(&word, 0, sizeof(word));
         word.end = lattice->now;
         word.gain = saturate_16(gain_at(lattice, tokens, slot));
+        word.dip = tokens->dip[slot].worst;
         word.fit = tokens->fit[slot];
         word.template_index = ends[i].template_index;
         word.frames = tokens->clock[slot].age;

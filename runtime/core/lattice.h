@@ -23,6 +23,7 @@ typedef struct {
     int16_t rival; /* the best gain of another word on the same span; the background's is 0 */
     uint16_t template_index;
     uint16_t node;
+    uint8_t dip;    /* the worst; see `sayso_dip` */
     uint8_t frames; /* 0 in a free slot */
     uint8_t previous;
     uint8_t children;

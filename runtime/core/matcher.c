@@ -19,6 +19,19 @@ static void read_network(sayso_reader *reader, sayso_matcher *matcher, uint32_t 
     }
 }
 
+/* Format 1 has none. Its dips cost nothing, so any readable bytes will do as floors. */
+static void read_floors(sayso_reader *reader, sayso_matcher *matcher) {
+    const uint8_t *floors = matcher->states;
+    matcher->dip_cost = 0u;
+    matcher->dip_limit = 0u;
+    if (reader->left != 0u) {
+        floors = reader_take(reader, round_up(matcher->state_count, SAYSO_STATE_BLOCK));
+        matcher->dip_cost = reader_field(reader, 0u, 64u);
+        matcher->dip_limit = reader_field(reader, 0u, UINT8_MAX);
+    }
+    matcher->floors = (const int8_t *)floors;
+}
+
 void sayso_matcher_read(sayso_reader *reader, sayso_matcher *matcher, uint32_t word_count) {
     matcher->dimensions = reader_field(reader, 8u, SAYSO_MAX_DIMENSIONS);
     matcher->column_count = reader_field(reader, 8u, SAYSO_COLUMN_MASK + 1u);
@@ -35,13 +48,16 @@ void sayso_matcher_read(sayso_reader *reader, sayso_matcher *matcher, uint32_t w
     matcher->harmless_voice = reader_field(reader, 0u, 127u);
     matcher->columns = reader_weights(reader, matcher->column_count, matcher->dimensions);
     read_network(reader, matcher, word_count);
+    read_floors(reader, matcher);
 }
 
 void sayso_tokens_clear(const sayso_matcher *matcher, const sayso_tokens *tokens) {
+    const sayso_dip level = {0u, 0u};
     const sayso_clock stopped = {UINT8_MAX, UINT8_MAX};
     for (uint32_t slot = 0u; slot < token_slots(matcher); slot++) {
         tokens->score[slot] = SAYSO_DEAD;
         tokens->fit[slot] = 0;
+        tokens->dip[slot] = level;
         tokens->clock[slot] = stopped;
     }
 }
@@ -109,6 +125,7 @@ void sayso_pass_tokens(const sayso_matcher *matcher, const sayso_tokens *tokens,
     int16_t *const score = tokens->score;
     int16_t *const fit = tokens->fit;
     sayso_clock *const clock = tokens->clock;
+    sayso_dip *const dip = tokens->dip;
     /* Backwards, so that each state still sees its predecessor's old token. */
     for (uint32_t slot = matcher->state_count; slot > 0u; slot--) {
         const uint32_t state = read_u16(matcher->states, slot - 1u);
@@ -123,15 +140,24 @@ void sayso_pass_tokens(const sayso_matcher *matcher, const sayso_tokens *tokens,
         stay_gain = pauses ? offer->pause_gain : stay_gain;
         const int32_t stayed = (score[slot] - offer->rise) + stay_gain;
         const int32_t moved = (first ? offer->entry : (score[slot - 1u] - offer->rise)) + gain;
-        if (moved > stayed) {
-            fit[slot] = (int16_t)((first ? 0 : fit[slot - 1u]) + correlation);
-            clock[slot].age = first ? 1u : one_more(clock[slot - 1u].age);
-            clock[slot].dwell = 1u;
+        int32_t fitted = correlation;
+        if (moved <= stayed) {
+            fitted = pauses ? offer->pause_fit : correlation;
         } else {
-            fit[slot] = (int16_t)(fit[slot] + (pauses ? offer->pause_fit : correlation));
-            clock[slot].age = one_more(clock[slot].age);
-            clock[slot].dwell = one_more(clock[slot].dwell);
+            /* Slot 0 is never written, so its fit and its dip are those of a new token. */
+            const uint32_t before = first ? 0u : (slot - 1u);
+            fit[slot] = fit[before];
+            dip[slot] = dip[before];
+            clock[slot].age = first ? 0u : clock[before].age;
+            clock[slot].dwell = 0u;
         }
+        const int32_t latest =
+            clamp((dip[slot].latest + matcher->floors[slot - 1u]) - fitted, 0, UINT8_MAX);
+        dip[slot].latest = (uint8_t)latest;
+        dip[slot].worst = (uint8_t)most(dip[slot].worst, latest);
+        fit[slot] = (int16_t)(fit[slot] + fitted);
+        clock[slot].age = one_more(clock[slot].age);
+        clock[slot].dwell = one_more(clock[slot].dwell);
         score[slot] = (int16_t)clamp(most(moved, stayed), SAYSO_DEAD, -SAYSO_DEAD);
     }
 }

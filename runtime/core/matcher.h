@@ -3,6 +3,10 @@
  * A frame earns a token its correlation with the column less a reference, which follows the best
  * that noise, other speech and any sound of the vocabulary can do. So a token's gain says how much
  * better than those its word explains the frames since it started. Correlations and gains are Q7.
+ *
+ * A sum can hide one wrong sound among many right ones. So each state also has a floor, which its
+ * correlation seldom misses when the word is said, and a token keeps its worst dip below the
+ * floors.
  */
 #ifndef SAYSO_MATCHER_H
 #define SAYSO_MATCHER_H
@@ -22,6 +26,7 @@ typedef struct {
     const int8_t *columns;    /* quiet ones, then general speech, then the templates' */
     const uint8_t *states;    /* padded to whole blocks */
     const uint8_t *templates; /* word, last state, usual frames, gain needed: 16 bits each */
+    const int8_t *floors;     /* by state */
     uint16_t dimensions;
     uint16_t column_count;
     uint16_t quiet_count;
@@ -34,6 +39,8 @@ typedef struct {
     uint16_t linger_cost;  /* the least it then loses */
     uint16_t pause_cost; /* what a frame loses where a pause is allowed, plus any voice above... */
     uint16_t harmless_voice; /* ...this, which noise alone reaches; see `sayso_offer` */
+    uint16_t dip_cost;       /* Q12 of a word's need, for each step of its worst dip */
+    uint16_t dip_limit;      /* a deeper one costs no more, so that a strong word always passes */
 } sayso_matcher;
 
 typedef struct {
@@ -41,12 +48,19 @@ typedef struct {
     uint8_t dwell; /* frames in this column */
 } sayso_clock;
 
+/* Sums of floor less correlation over a run of frames; both stop at 255. */
+typedef struct {
+    uint8_t latest; /* the greatest of any run that ends now */
+    uint8_t worst;
+} sayso_dip;
+
 /* Slot 0 of each array is unused, so that state i, in slot i + 1, can always read the one before.
  */
 typedef struct {
     int16_t *score; /* gain, relative to the best chain of words so far */
     int16_t *fit;   /* sum of correlations */
     sayso_clock *clock;
+    sayso_dip *dip;
 } sayso_tokens;
 
 /* What one frame offers every token. */

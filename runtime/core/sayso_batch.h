@@ -42,6 +42,7 @@ bool sayso_batch_project(sayso_table projection, sayso_clips clips, const int8_t
 typedef struct {
     int32_t gain; /* Q7; very low if the clip is too short for the template */
     int32_t fit;  /* the sum of correlations on the path, Q7 */
+    int32_t dip;  /* the worst below the floors, Q7 */
     int32_t start;
     int32_t end;
 } sayso_match;

@@ -13,13 +13,19 @@ static int32_t bar(const sayso_judge *judge, uint32_t usual) {
 }
 
 /* Gain grows with duration, so within limits the need does too, at half the rate. */
-static uint32_t gain_needed(const sayso_model *model, const sayso_hypothesis *word) {
+static uint32_t plain_need(const sayso_model *model, const sayso_hypothesis *word) {
     const int32_t usual = template_usual_frames(&model->matcher, word->template_index);
     const int32_t frames_q3 =
         clamp(8 * word->frames, 5 * usual, least(11 * usual, 8 * (usual + MOST_HELD)));
     return (template_gain_needed(&model->matcher, word->template_index) *
             (uint32_t)(frames_q3 + (8 * usual))) /
            (uint32_t)(16 * usual);
+}
+
+static uint32_t gain_needed(const sayso_model *model, const sayso_hypothesis *word) {
+    const uint32_t plain = plain_need(model, word);
+    const uint32_t dip = (uint32_t)least(word->dip, model->matcher.dip_limit);
+    return plain + ((plain * dip * model->matcher.dip_cost) >> 12);
 }
 
 /* The further gain that a word needs for the voice heard beside it. */
@@ -114,7 +120,11 @@ static phrase_evidence weigh(const sayso_judge *judge, const sayso_lattice *latt
     for (uint32_t place = event->word_count; place > 0u; place--) {
         const sayso_hypothesis *word = &lattice->pool[slot];
         const uint32_t name = template_word(&model->matcher, word->template_index);
-        const uint32_t needed = gain_needed(model, word);
+        uint32_t needed = gain_needed(model, word);
+        if (event->word_count > 1u) {
+            /* Running words together makes dips too, so a third of their cost counts. */
+            needed = (needed + (2u * plain_need(model, word))) / 3u;
+        }
         /* A word between two others is worn down at both ends, and is seldom mere noise. */
         const bool inside = (place > 1u) && (place < event->word_count);
         const uint32_t least_gain = (needed * model->policy.least_share) >> (inside ? 8u : 7u);

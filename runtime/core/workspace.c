@@ -6,7 +6,7 @@
 /* Room for the structure with 64-bit pointers, so that the size is the same everywhere. */
 #define STRUCTURE_BYTES 512u
 typedef char structure_fits[(sizeof(struct sayso) <= STRUCTURE_BYTES) ? 1 : -1];
-typedef char hypothesis_size_is_fixed[(sizeof(sayso_hypothesis) == 24u) ? 1 : -1];
+typedef char hypothesis_size_is_fixed[(sizeof(sayso_hypothesis) == 28u) ? 1 : -1];
 
 typedef struct {
     uint8_t *base;
@@ -39,6 +39,7 @@ uint32_t sayso_lay_out(const sayso_model *model, sayso *recognizer) {
     int16_t *scores = (int16_t *)carve(&memory, slots * sizeof(int16_t));
     int16_t *fits = (int16_t *)carve(&memory, slots * sizeof(int16_t));
     sayso_clock *clocks = (sayso_clock *)carve(&memory, slots * sizeof(sayso_clock));
+    sayso_dip *dips = (sayso_dip *)carve(&memory, slots * sizeof(sayso_dip));
     sayso_hypothesis *pool = (sayso_hypothesis *)carve(&memory, model->policy.hypothesis_count *
                                                                     sizeof(sayso_hypothesis));
     uint16_t *free_totals = (uint16_t *)carve(&memory, SAYSO_RING_FRAMES * sizeof(uint16_t));
@@ -52,6 +53,7 @@ uint32_t sayso_lay_out(const sayso_model *model, sayso *recognizer) {
         recognizer->tokens.score = scores;
         recognizer->tokens.fit = fits;
         recognizer->tokens.clock = clocks;
+        recognizer->tokens.dip = dips;
         recognizer->utterance.lattice.pool = pool;
         recognizer->utterance.lattice.free_totals = free_totals;
         recognizer->utterance.lattice.voice = voice;

@@ -60,12 +60,16 @@ static uint32_t try_tokens(uint32_t crc, uint32_t trial) {
     static ALIGNED int8_t correlations[STATES + 4U];
     static ALIGNED int16_t scores[STATES + 2U], fits[STATES + 2U];
     static ALIGNED sayso_clock clocks[STATES + 2U];
-    const sayso_tokens tokens = {scores, fits, clocks};
+    static ALIGNED sayso_dip dips[STATES + 2U];
+    static ALIGNED int8_t floors[STATES];
+    const sayso_tokens tokens = {scores, fits, clocks, dips};
     const sayso_matcher matcher = {.states = (const uint8_t *)states,
+                                   .floors = floors,
                                    .state_count = STATES,
                                    .dwell_limit = (uint16_t)(1U + 3U * (trial % 40U)),
                                    .linger_cost = (uint16_t)(1U + trial)};
     for (uint32_t i = 0; i < STATES; i++) {
+        floors[i] = (int8_t)draw(trial / 4U, 127);
         states[i] = (uint16_t)((i < 16U ? i : (uint32_t)draw(0, 15) + 15U) |
                                (i % 11U == 0 ? SAYSO_STATE_FIRST : 0U) |
                                (i % 5U == 3U ? SAYSO_STATE_MAY_PAUSE : 0U));
@@ -81,7 +85,7 @@ static uint32_t try_tokens(uint32_t crc, uint32_t trial) {
                                    .pause_fit = 90,
                                    .rise = frame % 50U == 0 ? 300 : 0};
         sayso_pass_tokens(&matcher, &tokens, &offer);
-        crc = sayso_crc32(crc, scores, sizeof scores);
+        crc = sayso_crc32(sayso_crc32(crc, scores, sizeof scores), dips, sizeof dips);
     }
     return sayso_crc32(sayso_crc32(crc, fits, sizeof fits), clocks, sizeof clocks);
 }

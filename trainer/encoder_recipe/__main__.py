@@ -1,16 +1,18 @@
-"""Rebuilds the shipped encoder and the statistics of general speech. See docs/encoder.md."""
+"""Rebuilds the shipped encoder and the statistics of speech and noise. See docs/encoder.md."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
 
 import numpy as np
 import torch
 import typer
+from numpy.typing import ArrayLike
 
 from .. import shipped
+from .chain_fitting import general_chains
 from .corpus import read_corpus
 from .learn import learn
-from .network import Encoder, encoder_table
 from .scenes import SceneMaker
 from .statistics import general_statistics
 from .targets import make_targets
@@ -29,11 +31,14 @@ def main(
     noise = read_corpus(data / "noise" / "train", work / "noise.npz")
     targets = make_targets(teacher_frames(speech, work / "teacher.pt"), speech)
     maker = SceneMaker(np.random.default_rng(0), speech, noise)
-    encoder = Encoder()
-    learn(encoder, maker, targets, steps, work / "checkpoint.pt")
-    (shipped.FOLDER / shipped.ENCODER_FILE).write_bytes(encoder_table(encoder))
-    arrays = general_statistics(maker, targets)
-    np.savez_compressed(shipped.FOLDER / shipped.STATISTICS_FILE, allow_pickle=False, **arrays)
+    _ship(shipped.ENCODER_FILE, learn(maker, targets, steps, work / "checkpoint.pt")._asdict())
+    _ship(shipped.STATISTICS_FILE, general_statistics(maker, targets))
+    for kind, chain in general_chains(maker).items():
+        _ship(shipped.CHAIN_FILE.format(kind), chain._asdict())
+
+
+def _ship(name: str, arrays: Mapping[str, ArrayLike]) -> None:
+    np.savez_compressed(shipped.FOLDER / name, allow_pickle=False, **arrays)
 
 
 if __name__ == "__main__":

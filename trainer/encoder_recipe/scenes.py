@@ -42,9 +42,11 @@ class SceneMaker:
         self.speech = np.concatenate(versions)
         power = np.exp2(acoustics.spectra_of(versions[0], FILTERBANK))
         self.audible = _audible(power, speech)
+        noise_versions = np.concatenate([_portrait_at(noise, speed) for speed in SPEEDS])
+        self.recorded_noise = self._stretches(noise_versions, 4000)
         self.noises = [
             machine_noises(rng, 1000, FRAMES, FILTERBANK),
-            self._stretches(np.concatenate([_portrait_at(noise, speed) for speed in SPEEDS]), 4000),
+            self.recorded_noise,
             np.stack([self._babble(versions[0]) for _ in range(4000)]),
         ]
 
@@ -77,6 +79,12 @@ class SceneMaker:
         gated = rng.random(count) < 0.06
         heard[gated] *= gate[gated, :, None] > 0.05
         return Scenes(acoustics.portrait_of(heard), sources, speaking)
+
+    def talk(self, count: int) -> Power:
+        """Stretches that are mostly speech, at unit loudness."""
+        rows = self.rng.integers(len(self.audible) - FRAMES, size=(count, 1)) + np.arange(FRAMES)
+        spoken = self.speech[rows[self.audible[rows].mean(1) > 0.6]]
+        return _levelled(np.exp2(acoustics.spectra_of(spoken, FILTERBANK)))
 
     def _word_gates(self, count: int) -> Power:
         """Gains that cut most scenes into words and pauses, with soft edges."""

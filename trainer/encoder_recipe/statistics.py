@@ -49,6 +49,5 @@ def _rebanded(portrait: Portrait, filterbank: Filterbank) -> Portrait:
     mel = mel_filterbank(filterbank.rate)
     if filterbank is mel:
         return portrait
-    density = np.exp2(acoustics.spectra_of(portrait, mel)) / mel.weights.sum(1)
-    spread = [np.interp(filterbank.centres, mel.centres, band) for band in np.eye(len(mel.centres))]
-    return acoustics.portrait_of((density @ spread * filterbank.weights.sum(1)).astype(np.float32))
+    spectra = acoustics.rebanded(acoustics.spectra_of(portrait, mel), mel, filterbank)
+    return acoustics.portrait_of(np.exp2(spectra))

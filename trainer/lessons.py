@@ -1,0 +1,106 @@
+"""What the encoder hears as it adapts: new copies of the takes, and speech that is no command."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from sayso.runtime.stages import Columns
+
+from . import shipped
+from .alignment import Layout, clips_of
+from .copies import LEAD_IN, LEAD_OUT, Copies, joined, make_copies
+from .matching import unit_rows
+from .network import WIDTH, Floats
+from .rehearsal import SEED, Rehearsal
+from .spoken import Spoken
+from .systems import Projection
+
+UNKNOWN, QUIET, OTHER = -1, -2, -3  # labels besides the layout's columns
+FRAMES = 1500  # of a lesson, roughly
+BACKWARDS, STRANGERS = 0.12, 0.18  # shares of the copies
+STRANGE_WORDS, STRANGE_FRAMES = 1000, (15, 35)
+EDGE = 4  # frames around a stranger's word
+SETTLING = 6  # frames at a lesson's start that have too little behind them
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A stream of copies. All but `normalised` are by scored frame."""
+
+    normalised: Columns
+    outputs: NDArray[np.intp]  # the frames in which the encoder describes them
+    labels: NDArray[np.intp]
+    offsets: Floats  # their projections, less the encoder's part
+    before: Floats  # their feature columns with the shipped encoder
+
+
+class Lessons:
+    def __init__(self, rehearsal: Rehearsal, projection: Projection, layout: Layout) -> None:
+        self._rehearsal, self._projection, self._layout = rehearsal, projection, layout
+        self._own = rehearsal.spoken(projection.system)
+        self._noises = rehearsal.noises(projection.system)
+        self._backwards = _backwards(self._own)
+        self._strangers = _strangers(np.random.default_rng(SEED), self._own)
+        self._copies_each = FRAMES / (LEAD_IN + self._own.frames.mean() + LEAD_OUT)
+
+    def make(self, number: int, count: int) -> list[Lesson]:
+        """The same for the same `number`, in whichever thread."""
+        rng, system = np.random.default_rng([SEED, number]), self._projection.system
+        own, others = self._copies(rng, count * self._copies_each)
+        copies = joined([own, others])
+        other_labels = np.where(np.abs(others.progress - 0.5) < 0.5, OTHER, UNKNOWN)
+        labels = np.concatenate([self._layout.labels(own), other_labels])
+        labels[(labels == UNKNOWN) & copies.quiet] = QUIET
+        labels[copies.bounds[1:, None] - 1 - np.arange(system.lag)] = UNKNOWN
+        observed = self._rehearsal.observe(system, copies).observed
+        matrix = self._projection.matrix.T.astype(np.float32)
+        centre = self._projection.centre.astype(np.float32)
+        shuffled = clips_of(copies.bounds, rng.permutation(len(copies.takes)))[0]
+        lessons = []
+        for frames in np.array_split(shuffled, count):
+            # Neighbouring frames teach much the same, so every other one is scored.
+            scored = np.arange(SETTLING, len(frames) - system.lag, 2)
+            scored = scored[labels[frames[scored]] != UNKNOWN]
+            inputs = system.inputs(observed, frames[scored])
+            projected = (inputs - centre) @ matrix
+            lessons.append(
+                Lesson(
+                    observed.normalised[frames],
+                    scored + system.lag,
+                    labels[frames[scored]],
+                    projected - inputs[:, :WIDTH] @ matrix[:WIDTH],
+                    unit_rows(projected),
+                )
+            )
+        return lessons
+
+    def _copies(self, rng: Generator, count: float) -> tuple[Copies, Copies]:
+        def copy(spoken: Spoken, share: float) -> Copies:
+            # A word with many takes gets no more copies than the others.
+            odds = 1 / np.bincount(spoken.words)[spoken.words]
+            takes = rng.choice(len(odds), max(round(share * count), 1), p=odds / odds.sum())
+            return make_copies(
+                rng, spoken, self._noises, takes, self._rehearsal.connected, wandering=True
+            )
+
+        own = copy(self._own, 1 - BACKWARDS - STRANGERS)
+        return own, joined([copy(self._backwards, BACKWARDS), copy(self._strangers, STRANGERS)])
+
+
+def _backwards(own: Spoken) -> Spoken:
+    """The user's voice saying no command."""
+    last = len(own.spectra) - 1
+    return replace(own, spectra=own.spectra[::-1], starts=last - own.ends, ends=last - own.starts)
+
+
+def _strangers(rng: Generator, own: Spoken) -> Spoken:
+    """Made-up words in other voices, as loud as the takes."""
+    frames = STRANGE_FRAMES[1] + 2 * EDGE
+    spectra = shipped.chain("speech").walk(rng, STRANGE_WORDS, frames, own.filterbank)
+    spectra += np.percentile(own.spectra, 99.9) - spectra.max((1, 2), keepdims=True)
+    starts = np.arange(STRANGE_WORDS) * float(frames) + EDGE
+    ends = starts + rng.uniform(*STRANGE_FRAMES, STRANGE_WORDS)
+    words = np.zeros(STRANGE_WORDS, np.intp)
+    return Spoken(np.concatenate(spectra).clip(0), starts, ends, words, words > 0, own.filterbank)

@@ -1,0 +1,114 @@
+"""The encoder in floating point, with its gradient, and its conversion to the core's table.
+
+Signals are indexed by channel and then frame, so that numpy's inner loops are long.
+"""
+
+import struct
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sayso.runtime.stages import BAND_SLOTS, Columns
+
+from .tables import layer_table
+
+Floats = NDArray[np.float32]
+
+WIDTH = 80
+DILATIONS = (1, 2, 4, 8, 2, 1)
+LOOK_AHEAD = 4
+CEILING = 127 / 16  # of the core's Q4 activations
+OUTPUT_STEPS = 8  # the core's output is Q3
+INPUTS = 2 * BAND_SLOTS
+# Takes the mean out of the levels but for a trace. It folds into the first layer.
+INPUT_MAP = np.eye(INPUTS, dtype=np.float32) / 20
+INPUT_MAP[:BAND_SLOTS, :BAND_SLOTS] -= 0.6 / BAND_SLOTS / 20
+
+
+class Weights(NamedTuple):
+    """Layer 0 takes the input, and the others each end a block."""
+
+    layers: Floats  # by layer, row and column; layer 0 is padded with zeros
+    biases: Floats  # by layer and row
+    filters: Floats  # by block; three taps with the oldest first, then a bias; by channel
+
+    def table(self) -> bytes:
+        table = struct.pack("<HH", WIDTH, len(DILATIONS))
+        table += layer_table(256 * self.layers[0, :, :INPUTS] @ INPUT_MAP, 256 * self.biases[0])
+        for block, dilation in enumerate(DILATIONS):
+            table += struct.pack("<HH", dilation, 0)
+            steps = np.array([[1024], [1024], [1024], [256]])
+            table += np.rint(steps * self.filters[block]).astype("<i2").tobytes()
+            table += layer_table(16 * self.layers[block + 1], 256 * self.biases[block + 1])
+        return table
+
+
+class Clipped(NamedTuple):
+    values: Floats
+    free: NDArray[np.bool_]  # where no limit was met, so that a slope passes
+
+
+def _clipped(values: Floats, lowest: float, highest: float) -> Clipped:
+    inside = values.clip(lowest, highest)
+    return Clipped(inside, inside == values)
+
+
+@dataclass(frozen=True)
+class Pass:
+    """One stream of frames through the network, and what its gradient needs."""
+
+    weights: Weights
+    normalised: Floats  # by frame
+    blocks: list[tuple[Clipped, Clipped]]  # before and after each one's filters
+    output: Clipped
+
+    def gradient(self, output_slope: Floats) -> Weights:
+        """Of a loss, from its slope by the output."""
+        layers, biases, filters = (np.zeros_like(part) for part in self.weights)
+        slope = output_slope * self.output.free
+        ones = np.ones(slope.shape[1], np.float32)
+        for block, (entering, rectified) in reversed(list(enumerate(self.blocks))):
+            layers[block + 1], biases[block + 1] = slope @ rectified.values.T, slope @ ones
+            inner = self.weights.layers[block + 1].T @ slope
+            inner *= rectified.free
+            filters[block, 3] = inner @ ones
+            for tap in range(3):
+                ago = (2 - tap) * DILATIONS[block]
+                filters[block, tap] = np.vecdot(inner[:, ago:], entering.values[:, : -ago or None])
+            through = _filtered(inner, self.weights.filters[block], -DILATIONS[block])
+            through *= entering.free
+            slope += through
+        layers[0, :, :INPUTS], biases[0] = slope @ self.normalised @ INPUT_MAP, slope @ ones
+        return Weights(layers, biases, filters)
+
+
+def run(weights: Weights, normalised: Columns) -> Pass:
+    frames = normalised.astype(np.float32)
+    residual = np.asarray(weights.layers[0, :, :INPUTS] @ INPUT_MAP @ frames.T)
+    residual += weights.biases[0, :, None]
+    blocks = []
+    for block, dilation in enumerate(DILATIONS):
+        entering = _clipped(residual, -CEILING, CEILING)
+        filtered = _filtered(entering.values, weights.filters[block], dilation)
+        filtered += weights.filters[block, 3, :, None]
+        rectified = _clipped(filtered, 0, CEILING)
+        residual += weights.layers[block + 1] @ rectified.values
+        residual += weights.biases[block + 1, :, None]
+        blocks.append((entering, rectified))
+    return Pass(weights, frames, blocks, _clipped(residual, -2 * CEILING, 2 * CEILING))
+
+
+def _filtered(signal: Floats, taps: Floats, dilation: int) -> Floats:
+    """A negative dilation looks ahead, which is the filter's transpose."""
+    total, scratch = signal * taps[2, :, None], np.empty_like(signal)
+    for tap, ago in ((1, dilation), (0, 2 * dilation)):
+        np.multiply(signal, taps[tap, :, None], out=scratch)
+        # Shifting the channels as one row is several times faster than a shift in each.
+        scratch[:, slice(-ago, None) if ago > 0 else slice(-ago)] = 0
+        if ago > 0:
+            total.ravel()[ago:] += scratch.ravel()[:-ago]
+        else:
+            total.ravel()[:ago] += scratch.ravel()[-ago:]
+    return total
