@@ -44,6 +44,8 @@ CEILINGS = [
     Ceiling("four-digits", "others accepted", None, 5),
     Ceiling("neighbours", "wrong", None, 0),
     Ceiling("neighbours-grammar", "wrong", None, 0),
+    Ceiling("twins", "others accepted", None, 0),
+    Ceiling("twins-synthetic", "others accepted", None, 0),
     Ceiling("sounds", "with an event", None, 0),
     Ceiling("sounds-one-word", "with an event", None, 0),
 ]

@@ -4,12 +4,28 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from benchmarks.corpus import Corpus
-from benchmarks.exams import large, listening, neighbours, robustness, strings, studies, words
+from benchmarks.exams import (
+    large,
+    listening,
+    neighbours,
+    robustness,
+    strings,
+    studies,
+    twins,
+    words,
+)
 from benchmarks.trials import Trial
 
 PRESETS = ("default", "no-encoder", "tiny", "paper")
 CLOSED_SET = (*PRESETS, "local-wake", "mean-template", "mfcc-dtw")
-ABLATIONS = (*PRESETS, "no-projection", "no-copies", "no-optimisation", "no-background")
+ABLATIONS = (
+    *PRESETS,
+    "no-adaptation",
+    "no-projection",
+    "no-copies",
+    "no-optimisation",
+    "no-background",
+)
 
 
 @dataclass(frozen=True)
@@ -32,6 +48,8 @@ EXAMS = {
     "real-strings": Exam(strings.real_strings, (*PRESETS, "pocketsphinx")),
     "neighbours": Exam(neighbours.in_a_list),
     "neighbours-grammar": Exam(neighbours.under_a_grammar),
+    "twins": Exam(twins.in_real_voices),
+    "twins-synthetic": Exam(twins.in_synthetic_voices),
     "changes": Exam(robustness.changes, (*PRESETS, "local-wake")),
     "changes-listening": Exam(robustness.changes_listening),
     "poor-takes": Exam(robustness.poor_takes),

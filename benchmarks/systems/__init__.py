@@ -50,6 +50,7 @@ VARIANTS: dict[str, tuple[str, str, dict[str, object]]] = {
     ),
     "tiny": ("Sayso `tiny`", "tiny", {}),
     "paper": ("Sayso `paper`", "paper", {}),
+    "no-adaptation": ("Sayso without adapting the encoder", "default", {"adapt": 0}),
     "no-projection": (
         "Sayso without encoder or projection",
         "default",
