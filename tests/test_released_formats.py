@@ -4,9 +4,12 @@ import pytest
 from support import ROOT, json_lines, run_sayso
 
 
-@pytest.mark.parametrize("name", ["grammar", "projection", "plp"])
-def test_format_1(name, flight):
-    stem = ROOT / "tests" / "format-1" / name
+@pytest.mark.parametrize(
+    ("version", "name"),
+    [(1, "grammar"), (1, "projection"), (1, "plp"), (2, "grammar"), (2, "one-sound")],
+)
+def test_a_released_format(version, name, flight):
+    stem = ROOT / "tests" / f"format-{version}" / name
     options = ["--json", "--best"] if name == "plp" else ["--json"]
     heard = run_sayso(
         "recognize", stem.with_suffix(".sayso"), flight.name, *options, cwd=flight.parent

@@ -22,7 +22,6 @@ TELEPHONE_HZ = 3880  # narrow copies lose all above this
 LOWEST_SNR = -3.0
 TRACT_SPREAD, WANDERING_TRACT_SPREAD = 0.02, 0.035
 RIPPLE = 1.5
-FORMANT_WANDER, LEVEL_WANDER = 0.45, 3 * DB  # in bands; in log2
 ENDING = 0.7  # of a word: beyond this, what noise drowns counts as noise, so that the word can end
 PAUSED, LONGEST_PAUSE = 0.3, 20  # the share of a several-word command's copies; frames
 NEIGHBOUR_DB = 4  # the spread of the levels of words in one phrase
@@ -75,9 +74,9 @@ def make_copies(
     tract = np.exp(rng.normal(0, WANDERING_TRACT_SPREAD if wandering else TRACT_SPREAD, count))
     voice = acoustics.shift_formants(voice, centres, tract, 1 + 0.1 * effort)
     voice += acoustics.effort_tilt(centres, effort) + acoustics.colours(rng, count, centres, RIPPLE)
-    voice += _wobble(rng, progress.shape)
+    voice += acoustics.wobble(rng, progress.shape)
     if wandering:
-        voice = _said_again(rng, voice)
+        voice = acoustics.said_again(rng, voice)
     power = np.exp2(voice)
     acoustics.reverberate(rng, power, IN_A_ROOM)
 
@@ -201,29 +200,3 @@ def _add_neighbours(
         voice[chosen] = np.maximum(voice[chosen], _voice(spoken, others, theirs) + louder)
         sounding |= np.abs(theirs - 0.5) < 0.6
     return sounding
-
-
-def _wobble(rng: Generator, shape: tuple[int, ...]) -> Spectra:
-    """Syllables are not stressed alike twice."""
-    speeds, phases = rng.uniform(0.1, 0.5, (shape[0], 1)), rng.uniform(0, 7, (shape[0], 1))
-    wobble_db = rng.uniform(0, 4, (shape[0], 1)) * np.sin(speeds * np.arange(shape[1]) + phases)
-    return np.asarray(wobble_db[..., None] * DB, np.float32)
-
-
-def _said_again(rng: Generator, voice: Spectra) -> Spectra:
-    """Moves the formants, and their strength, from moment to moment."""
-    shifts = FORMANT_WANDER * _wander(rng, voice.shape, frames_apart=7, bands_apart=10)
-    levels = LEVEL_WANDER * _wander(rng, voice.shape, frames_apart=5, bands_apart=3)
-    return np.asarray(voice + shifts * np.gradient(voice, axis=2) + levels, np.float32)
-
-
-def _wander(rng: Generator, shape: tuple[int, ...], frames_apart: int, bands_apart: int) -> Spectra:
-    """Random values on a coarse grid of frames and bands, joined by straight lines."""
-
-    def ramps(length: int, apart: int) -> Spectra:
-        distances = np.abs(np.arange(length)[:, None] / apart - np.arange(length // apart + 2))
-        return np.asarray(np.maximum(1 - distances, 0), np.float32)
-
-    in_time, in_bands = ramps(shape[1], frames_apart), ramps(shape[2], bands_apart)
-    grid = rng.standard_normal((shape[0], in_time.shape[1], in_bands.shape[1]), np.float32)
-    return np.asarray(in_time @ (grid @ in_bands.T))

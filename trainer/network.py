@@ -86,7 +86,7 @@ class Pass:
 
 def run(weights: Weights, normalised: Columns) -> Pass:
     frames = normalised.astype(np.float32)
-    residual = np.asarray(weights.layers[0, :, :INPUTS] @ INPUT_MAP @ frames.T)
+    residual: Floats = np.matmul(weights.layers[0, :, :INPUTS] @ INPUT_MAP, frames.T)
     residual += weights.biases[0, :, None]
     blocks = []
     for block, dilation in enumerate(DILATIONS):
