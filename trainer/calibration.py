@@ -24,7 +24,7 @@ from .templates import Practice
 
 LEAST_GAIN_A_FRAME = 12  # poor takes must not lower the bar without end
 # Takes from many voices will be tested by yet others, and few words give chance few tries.
-WAKE_EASING = 0.55
+WAKE_EASING = 0.45
 MANY_VOICES = 4
 MOST_RAISE = 1.3  # for the background, which may hold a command by mistake
 CLEARANCE = 1.25  # over the background's best match
@@ -44,11 +44,11 @@ class Rule:
     harmless_voice: int = 20
     crowding_cost: int = 16  # see `Policy`
     dip_cost: int = 0
-    dip_limit: int = 170
+    dip_limit: int = 180
     lowest_snr: float = -np.inf  # of the copies that templates are made from
 
 
-ENCODED = Rule(44, 80, 0.55, crowding_cost=30, dip_cost=25)
+ENCODED = Rule(44, 80, 0.575, crowding_cost=50, dip_cost=23)
 PROJECTED = Rule(56, 56, 0.75, crowding_cost=24, dip_cost=10)
 # These remove no noise, so deep noise only blurs their templates, and voices stand out less.
 CLASSICAL = Rule(48, 32, 0.85, harmless_voice=5, crowding_cost=24, lowest_snr=10)
