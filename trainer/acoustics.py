@@ -18,7 +18,8 @@ Power = NDArray[np.float32]
 Reals = NDArray[np.floating]
 
 DB = np.float32(np.log2(10) / 10)
-FORMANT_WANDER, LEVEL_WANDER = 0.45, 3 * DB  # in bands; in log2
+SWING_DB, SWELL_DB = 8, 8  # of stress: between syllables, and from a word's start to its end
+EFFORT_A_DB = 1 / 7
 LOUDEST = 60  # log2; the core's ceiling is 64
 
 
@@ -83,30 +84,17 @@ def effort_tilt(centres: Reals, effort: Reals) -> Spectra:
     return np.asarray(effort[:, None, None] * lift_db * DB, np.float32)
 
 
-def wobble(rng: Generator, shape: tuple[int, ...]) -> Spectra:
-    """Syllables are not stressed alike twice."""
-    speeds, phases = rng.uniform(0.1, 0.5, (shape[0], 1)), rng.uniform(0, 7, (shape[0], 1))
-    wobble_db = rng.uniform(0, 4, (shape[0], 1)) * np.sin(speeds * np.arange(shape[1]) + phases)
-    return np.asarray(wobble_db[..., None] * DB, np.float32)
+def stress(rng: Generator, progress: Reals, centres: Reals) -> Spectra:
+    """Syllables are not stressed alike twice, and a word may swell or trail off.
 
-
-def said_again(rng: Generator, voice: Spectra) -> Spectra:
-    """Moves the formants, and their strength, from moment to moment."""
-    shifts = FORMANT_WANDER * _wander(rng, voice.shape, frames_apart=7, bands_apart=10)
-    levels = LEVEL_WANDER * _wander(rng, voice.shape, frames_apart=5, bands_apart=3)
-    return np.asarray(voice + shifts * np.gradient(voice, axis=2) + levels, np.float32)
-
-
-def _wander(rng: Generator, shape: tuple[int, ...], frames_apart: int, bands_apart: int) -> Spectra:
-    """Random values on a coarse grid of frames and bands, joined by straight lines."""
-
-    def ramps(length: int, apart: int) -> Spectra:
-        distances = np.abs(np.arange(length)[:, None] / apart - np.arange(length // apart + 2))
-        return np.asarray(np.maximum(1 - distances, 0), np.float32)
-
-    in_time, in_bands = ramps(shape[1], frames_apart), ramps(shape[2], bands_apart)
-    grid = rng.standard_normal((shape[0], in_time.shape[1], in_bands.shape[1]), np.float32)
-    return np.asarray(in_time @ (grid @ in_bands.T))
+    A weak syllable is duller too, and a strong one brighter.
+    """
+    each, frames = (len(progress), 1), np.arange(progress.shape[1])
+    swing = np.sin(rng.uniform(0.1, 0.5, each) * frames + rng.uniform(0, 7, each))
+    stress_db = rng.uniform(0, SWING_DB, each) * swing
+    stress_db += rng.normal(0, SWELL_DB, each) * (progress.clip(0, 1) - 0.5)
+    by_band = DB + effort_tilt(centres, np.array([EFFORT_A_DB]))
+    return np.asarray(stress_db.astype(np.float32)[..., None] * by_band)
 
 
 def reverberate(rng: Generator, power: Power, share: float) -> None:

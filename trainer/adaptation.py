@@ -17,16 +17,14 @@ from .network import OUTPUT_STEPS, WIDTH, Floats, Weights
 from .optimiser import Adam, Optimiser, pace
 from .systems import Projection
 
-RATE = 0.005
+RATE = 0.008
 WARM_UP = 10
 LESSONS_A_STEP = 2  # each in a thread of its own
 STEPS_A_BATCH = 4  # lessons are made in batches
-SHARPNESS = 13.0
+SHARPNESS = 15.0
 MARGIN = 0.17  # by which a frame's own column should lead
-QUIET_WEIGHT, OTHER_WEIGHT = 0.3, 0.7
-MEMORY = (
-    9.0  # the pull towards the shipped encoder's features; without it, takes are learned by heart
-)
+QUIET_WEIGHT, OTHER_WEIGHT = 0.3, 0.9
+MEMORY = 4.0  # the pull towards the ideals; without it, takes are learned by heart
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,7 @@ class Student:
         shares = (SHARPNESS * shares / shares.sum()).astype(np.float32)[:, None]
         errors = self._errors(features, lesson.labels)
         pulls = errors @ self.columns * shares
-        pulls -= MEMORY / len(pulls) * lesson.before
+        pulls -= MEMORY / len(pulls) * lesson.ideals
         slope = np.zeros_like(forward.output.values)
         slope[:, lesson.outputs] = self.matrix.T @ (_across(pulls, features) / lengths).T
         return forward.gradient(slope), _across(errors.T @ (features * shares), self.columns)

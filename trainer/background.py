@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from sayso.runtime.stages import Columns
 
-from .matching import Background, quantised, unit_rows
+from .matching import UNIT, Background, quantised, unit_rows
 from .projection import sum_by_label
 from .rehearsal import SEED
 from .shipped import general_speech
@@ -21,11 +21,20 @@ def quiet_count(speech_count: int) -> int:
     return TILE_ROWS * (1 + speech_count // (3 * TILE_ROWS))
 
 
-def fit_background(projection: Projection, rate: int, quiet: Columns, count: int) -> Background:
-    """`quiet` holds feature columns of noise alone."""
+def quiet_columns(noise: Columns, speech_count: int) -> Columns:
+    """From feature columns of noise alone."""
+    return _cluster(noise, quiet_count(speech_count))
+
+
+def speech_columns(projection: Projection, rate: int, count: int) -> Columns:
     centroids = general_speech(projection.system.name, rate).centroids
-    speech = (centroids - projection.centre) @ projection.matrix.T
-    return Background(_cluster(quiet, quiet_count(count)), _cluster(speech, count))
+    return _cluster((centroids - projection.centre) @ projection.matrix.T, count)
+
+
+def with_longer_speech(background: Background, length: float) -> Background:
+    """A few columns stand for all other speech, so they fit it loosely. Length makes up for it."""
+    speech = np.rint(length * background.speech).clip(-UNIT, UNIT).astype(np.int8)
+    return Background(background.quiet, speech)
 
 
 def with_impostors(background: Background, frames: Columns, most: int) -> Background:

@@ -15,7 +15,7 @@ from sayso.runtime.errors import TrainingError
 from .grammar import Network
 from .systems import Projection
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MOST_NAME_BYTES = 0xFFFF
 
 
@@ -37,6 +37,8 @@ class Policy:
     lead_needed: int
     crowding_cost: int
     sensitivity_percent: int
+    voice_cost: int
+    clear_voice: int
 
 
 def model_blob(

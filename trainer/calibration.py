@@ -41,17 +41,19 @@ class Rule:
     quiet_weight: int  # see `Scoring`
     best_weight: int
     share: float  # of a word's usual gain that it needs
+    crowding_cost: int  # see `Policy`
+    voice_cost: int = 0
     harmless_voice: int = 20
-    crowding_cost: int = 16  # see `Policy`
     dip_cost: int = 0
     dip_limit: int = 180
+    speech_length: float = 1.0  # of the columns of other speech
     lowest_snr: float = -np.inf  # of the copies that templates are made from
 
 
-ENCODED = Rule(44, 80, 0.575, crowding_cost=50, dip_cost=23)
-PROJECTED = Rule(56, 56, 0.75, crowding_cost=24, dip_cost=10)
+ENCODED = Rule(28, 92, 0.595, 28, voice_cost=28, harmless_voice=26, dip_cost=23, speech_length=1.45)
+PROJECTED = Rule(40, 76, 0.77, 24, voice_cost=20, dip_cost=10, speech_length=1.3)
 # These remove no noise, so deep noise only blurs their templates, and voices stand out less.
-CLASSICAL = Rule(48, 32, 0.85, harmless_voice=5, crowding_cost=24, lowest_snr=10)
+CLASSICAL = Rule(48, 32, 0.85, 24, harmless_voice=5, lowest_snr=10)
 
 
 def rule_for(system: FeatureSystem) -> Rule:
@@ -73,6 +75,18 @@ def scoring_for(config: Config, system: FeatureSystem) -> Scoring:
         dip_cost=rule.dip_cost,
         dip_limit=rule.dip_limit,
         dwell_limit=round(config.fastest * config.slowest),
+    )
+
+
+def for_decoding(scoring: Scoring, policy: Policy) -> Scoring:
+    """A reference high enough to refuse other speech would drop faint words and syllables.
+
+    So the matcher's is lower, and the verdict takes off the difference.
+    """
+    return replace(
+        scoring,
+        quiet_weight=scoring.quiet_weight + policy.voice_cost,
+        best_weight=scoring.best_weight - policy.voice_cost,
     )
 
 
@@ -144,7 +158,7 @@ def policy_for(config: Config, network: Network, rule: Rule) -> Policy:
     pause = round(config.longest_pause * FRAMES_PER_SECOND)
     return Policy(
         hypothesis_count=64 if has_phrases(network) else 16,
-        word_cost=65 if has_phrases(network) else 80,
+        word_cost=75,
         overlap_cost=10,
         closed_wait=2,
         doubtful_wait=6,
@@ -152,9 +166,11 @@ def policy_for(config: Config, network: Network, rule: Rule) -> Policy:
         longest_pause=pause,
         beam_share=24,
         onset=30,
-        slack=110,
+        slack=150,
         least_share=44,
         lead_needed=70,
         crowding_cost=rule.crowding_cost,
         sensitivity_percent=sensitivity_percent(config.sensitivity),
+        voice_cost=rule.voice_cost,
+        clear_voice=50,
     )

@@ -16,11 +16,12 @@ from .noises import draw_noise
 from .spoken import MARGIN, Spoken
 
 LEAD_IN, LEAD_OUT = 14, 9  # frames around the word
-IN_A_ROOM, INTERCOM, NARROW, UNSETTLED = 0.2, 0.15, 0.08, 0.2  # shares of the copies
+IN_A_ROOM, INTERCOM, NARROW, UNSETTLED = 0.3, 0.25, 0.08, 0.2  # shares of the copies
 LEVELLED = 0.7  # of those through an intercom
 TELEPHONE_HZ = 3880  # narrow copies lose all above this
 LOWEST_SNR = -3.0
-TRACT_SPREAD, WANDERING_TRACT_SPREAD = 0.02, 0.035
+CLEAN_NOISE = 0.01  # what a clean twin keeps of the noise's power
+TRACT_SPREAD = 0.03
 RIPPLE = 1.5
 ENDING = 0.7  # of a word: beyond this, what noise drowns counts as noise, so that the word can end
 PAUSED, LONGEST_PAUSE = 0.3, 20  # the share of a several-word command's copies; frames
@@ -31,6 +32,7 @@ HASTE = 0.6  # the most that a word shortens in a phrase, as a logarithm
 @dataclass(frozen=True)
 class Copies:
     portrait: Portrait
+    clean: Portrait  # the same with no room or intercom and little noise; empty unless asked for
     bounds: Bounds
     takes: NDArray[np.intp]  # each copy's original
     progress: NDArray[np.float32]  # of each frame through its word, 0 to 1; beyond that, around it
@@ -48,12 +50,9 @@ def make_copies(
     takes: NDArray[np.intp],
     connected: float,
     *,
-    wandering: bool = False,
+    with_clean: bool = False,
 ) -> Copies:
-    """A copy of each take listed. `connected` is the share said in the middle of a phrase.
-
-    `wandering` copies stray further from their takes, lest a network learn those by heart.
-    """
+    """A copy of each take listed. `connected` is the share said in the middle of a phrase."""
     count, filterbank, centres = len(takes), spoken.filterbank, spoken.filterbank.centres
     in_phrase = rng.random(count) < connected
     effort = np.where(
@@ -71,13 +70,14 @@ def make_copies(
     if in_phrase.any():
         neighbours[in_phrase] = _add_neighbours(rng, spoken, voice, takes, progress, in_phrase)
 
-    tract = np.exp(rng.normal(0, WANDERING_TRACT_SPREAD if wandering else TRACT_SPREAD, count))
+    tract = np.exp(rng.normal(0, TRACT_SPREAD, count))
     voice = acoustics.shift_formants(voice, centres, tract, 1 + 0.1 * effort)
     voice += acoustics.effort_tilt(centres, effort) + acoustics.colours(rng, count, centres, RIPPLE)
-    voice += acoustics.wobble(rng, progress.shape)
-    if wandering:
-        voice = acoustics.said_again(rng, voice)
+    voice += acoustics.stress(rng, progress, centres)
     power = np.exp2(voice)
+    kept = np.arange(progress.shape[1]) < lengths[:, None]
+    twinned = kept & with_clean
+    dry = power[twinned]
     acoustics.reverberate(rng, power, IN_A_ROOM)
 
     inside = (progress >= 0) & (progress < 1) & ~pausing
@@ -98,10 +98,9 @@ def make_copies(
     changed = (rng.random(count) < UNSETTLED) & (lead_in > 0)
     heard[changed, 0] *= np.exp2(DB * rng.uniform(-20, 12, (changed.sum(), 1)))
     quiet = (np.abs(progress - 0.5) - 0.5) * spoken.frames[takes, None] > MARGIN + 1
-    kept = np.arange(progress.shape[1]) < lengths[:, None]
-    portrait = acoustics.portrait_of(heard[kept])
     return Copies(
-        portrait,
+        acoustics.portrait_of(heard[kept]),
+        acoustics.portrait_of(dry + noise[twinned] * CLEAN_NOISE),
         stages.bounds_of(lengths),
         takes,
         progress[kept],
@@ -120,12 +119,13 @@ def plain_copies(spoken: Spoken, takes: NDArray[np.intp]) -> Copies:
     power += power.max(1, keepdims=True) * np.float32(1e-4)
     quiet = (np.abs(progress - 0.5) - 0.5) * frames > MARGIN + 1
     portrait, snrs = acoustics.portrait_of(power[kept]), np.full(len(takes), 40.0)
-    return Copies(portrait, stages.bounds_of(lengths), takes, progress[kept], quiet[kept], snrs)
+    bounds = stages.bounds_of(lengths)
+    return Copies(portrait, portrait[:0], bounds, takes, progress[kept], quiet[kept], snrs)
 
 
 def joined(parts: Sequence[Copies]) -> Copies:
     bounds = stages.bounds_of(np.concatenate([np.diff(part.bounds) for part in parts]))
-    fields = ("portrait", "takes", "progress", "quiet", "snrs")
+    fields = ("portrait", "clean", "takes", "progress", "quiet", "snrs")
     arrays = {name: np.concatenate([getattr(part, name) for part in parts]) for name in fields}
     return Copies(bounds=bounds, **arrays)
 

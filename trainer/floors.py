@@ -11,10 +11,10 @@ from .matching import UNIT, Background, Scoring, Template, matcher_table
 from .templates import Practice, column_sums
 
 HISS_ALLOWANCE = 30  # a narrow channel removes such a sound, and the word must still pass
-BELOW_FLOOR = 0.15  # the share of the copies
+LOW, CLEAR = 0.15, 0.7  # quantiles of the copies
 USUAL_SPREAD = 0.35  # of one person's takes; see `Layout`
-LIFT = 68  # Q7 of correlation, for a whole unit of spread
-LEAST_LIFT, MOST_LIFT, LIFT_OF_ONE_TAKE = -5, 7, -22
+LIFT = 100  # Q7 of correlation, for a whole unit of spread
+LEAST_LIFT, MOST_LIFT, LIFT_OF_ONE_TAKE = -5, 18, -22
 
 
 def with_floors(
@@ -30,10 +30,13 @@ def with_floors(
     path = stages.align(table, own.features, own.bounds, len(own.features))[0]
     frames = column_sums(np.full((len(path), 1), UNIT, np.int8), own.bounds, path, count)[..., 0]
     sums = np.vecdot(column_sums(own.features, own.bounds, path, count), template.columns)
-    floors = np.quantile(sums / np.maximum(frames, 1), BELOW_FLOOR, axis=0)
+    low, clear = np.quantile(sums / np.maximum(frames, 1), [LOW, CLEAR], axis=0)
+    # One allowance for all columns: a steady vowel needs it, and a faint ending must not get more.
+    floors = clear - (clear - low).mean()
     if layout.spread is None:
         floors += LIFT_OF_ONE_TAKE
     else:
-        floors += np.clip(LIFT * (USUAL_SPREAD - layout.spread), LEAST_LIFT, MOST_LIFT)
+        trust = len(layout.columns) / (len(layout.columns) + 1)  # few takes may agree by chance
+        floors += trust * np.clip(LIFT * (USUAL_SPREAD - layout.spread), LEAST_LIFT, MOST_LIFT)
     floors[layout.hisses[layout.columns[template.word]]] -= HISS_ALLOWANCE
     return replace(template, floors=np.rint(floors).clip(-UNIT, UNIT).astype(np.int8))

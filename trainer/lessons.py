@@ -6,6 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from sayso.runtime import stages
 from sayso.runtime.stages import Columns
 
 from . import shipped
@@ -15,7 +16,7 @@ from .matching import unit_rows
 from .network import WIDTH, Floats
 from .rehearsal import SEED, Rehearsal
 from .spoken import Spoken
-from .systems import Projection
+from .systems import Observed, Projection
 
 UNKNOWN, QUIET, OTHER = -1, -2, -3  # labels besides the layout's columns
 FRAMES = 1500  # of a lesson, roughly
@@ -33,7 +34,7 @@ class Lesson:
     outputs: NDArray[np.intp]  # the frames in which the encoder describes them
     labels: NDArray[np.intp]
     offsets: Floats  # their projections, less the encoder's part
-    before: Floats  # their feature columns with the shipped encoder
+    ideals: Floats  # the feature columns of their clean twins, by the shipped encoder
 
 
 class Lessons:
@@ -54,24 +55,25 @@ class Lessons:
         labels = np.concatenate([self._layout.labels(own), other_labels])
         labels[(labels == UNKNOWN) & copies.quiet] = QUIET
         labels[copies.bounds[1:, None] - 1 - np.arange(system.lag)] = UNKNOWN
-        observed = self._rehearsal.observe(system, copies).observed
+        heard = Observed(stages.normalise(copies.portrait, copies.bounds), None, copies.bounds)
+        ideals = self._projection.features(
+            system.observe(copies.clean, copies.bounds, self._rehearsal.rate)
+        )
         matrix = self._projection.matrix.T.astype(np.float32)
-        centre = self._projection.centre.astype(np.float32)
+        centre = self._projection.centre.astype(np.float32) @ matrix
         shuffled = clips_of(copies.bounds, rng.permutation(len(copies.takes)))[0]
         lessons = []
         for frames in np.array_split(shuffled, count):
             # Neighbouring frames teach much the same, so every other one is scored.
             scored = np.arange(SETTLING, len(frames) - system.lag, 2)
             scored = scored[labels[frames[scored]] != UNKNOWN]
-            inputs = system.inputs(observed, frames[scored])
-            projected = (inputs - centre) @ matrix
             lessons.append(
                 Lesson(
-                    observed.normalised[frames],
+                    heard.normalised[frames],
                     scored + system.lag,
                     labels[frames[scored]],
-                    projected - inputs[:, :WIDTH] @ matrix[:WIDTH],
-                    unit_rows(projected),
+                    system.inputs(heard, frames[scored]) @ matrix[WIDTH:] - centre,
+                    unit_rows(ideals[frames[scored]].astype(np.float32)),
                 )
             )
         return lessons
@@ -82,7 +84,7 @@ class Lessons:
             odds = 1 / np.bincount(spoken.words)[spoken.words]
             takes = rng.choice(len(odds), max(round(share * count), 1), p=odds / odds.sum())
             return make_copies(
-                rng, spoken, self._noises, takes, self._rehearsal.connected, wandering=True
+                rng, spoken, self._noises, takes, self._rehearsal.connected, with_clean=True
             )
 
         own = copy(self._own, 1 - BACKWARDS - STRANGERS)
@@ -102,5 +104,5 @@ def _strangers(rng: Generator, own: Spoken) -> Spoken:
     spectra += np.percentile(own.spectra, 99.9) - spectra.max((1, 2), keepdims=True)
     starts = np.arange(STRANGE_WORDS) * float(frames) + EDGE
     ends = starts + rng.uniform(*STRANGE_FRAMES, STRANGE_WORDS)
-    words = np.zeros(STRANGE_WORDS, np.intp)
-    return Spoken(np.concatenate(spectra).clip(0), starts, ends, words, words > 0, own.filterbank)
+    words, several = np.zeros(STRANGE_WORDS, np.intp), np.zeros(STRANGE_WORDS, np.bool_)
+    return Spoken(np.concatenate(spectra).clip(0), starts, ends, words, several, own.filterbank)

@@ -10,7 +10,7 @@ from .shipped import general_speech
 from .systems import FeatureSystem, Matrix, Projection
 
 GENERAL_WITHIN = 0.1
-GENERAL_COLUMNS = 40  # general speech counts as this many of the vocabulary's columns
+GENERAL_COLUMNS = 100  # general speech counts as this many of the vocabulary's columns
 RIDGE = 0.01
 
 

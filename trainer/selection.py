@@ -118,6 +118,7 @@ def _sample_views(
     old = main.copies
     copies = Copies(
         old.portrait[frames],
+        old.clean,
         bounds,
         old.takes[chosen],
         old.progress[frames],

@@ -22,7 +22,7 @@ from sayso.runtime.stages import Columns
 from . import budget, calibration
 from .adaptation import adapt, steps_for
 from .alignment import Layout, mean_columns
-from .background import fit_background, quiet_count
+from .background import quiet_columns, quiet_count, speech_columns, with_longer_speech
 from .blob import model_blob
 from .config import Config, load_config
 from .floors import with_floors
@@ -114,13 +114,14 @@ def run_training(source: Source, **options: Unpack[Options]) -> Training:
     system = SYSTEMS[selection.selected]
     by_fold = moments.get(system.name) or rehearsal.moments(system, layout)
     projection = fit_projection(system, rehearsal.rate, config.dimensions, reduce(add, by_fold))
-    practice, means, background = _practise(job, projection, layout)
+    practice, means, quiet = _practise(job, projection, layout)
+    speech = speech_columns(projection, rehearsal.rate, config.background)
     if system.encodes and config.copies and config.adapt:
         lessons = Lessons(rehearsal, projection, layout)
         steps = steps_for(config.adapt, len(rehearsal.words))
-        projection, speech = adapt(projection, means, background, lessons, steps)
-        practice, means, background = _practise(job, projection, layout)
-        background = replace(background, speech=speech)
+        projection, speech = adapt(projection, means, Background(quiet, speech), lessons, steps)
+        practice, means, quiet = _practise(job, projection, layout)
+    background = Background(quiet, speech)
 
     job.announce(4)
     scoring = calibration.scoring_for(config, system)
@@ -134,6 +135,7 @@ def run_training(source: Source, **options: Unpack[Options]) -> Training:
     )
 
     job.announce(5)
+    background = with_longer_speech(background, calibration.rule_for(system).speech_length)
     templates = [with_floors(each, background, scoring, practice, layout) for each in templates]
     share = calibration.share_for(system, job.takes)
     templates, background = calibration.calibrate(
@@ -249,8 +251,8 @@ def _choose_features(
 
 def _practise(
     job: _Job, projection: Projection, layout: Layout
-) -> tuple[Practice, Columns, Background]:
-    """The copies to make templates from, their mean in each column, and the background."""
+) -> tuple[Practice, Columns, Columns]:
+    """The copies to make templates from, their mean in each column, and the quiet columns."""
     rehearsal = job.rehearsal
     view = rehearsal.view(projection.system)
     copies, features = view.copies, projection.features(view.observed)
@@ -261,7 +263,7 @@ def _practise(
     practice = practice.of(np.flatnonzero(copies.snrs >= lowest_snr[words]))
     means = quantised(mean_columns(practice.features, practice.labels, layout.count))
     quiet = features[copies.quiet & features.any(1)]
-    return practice, means, fit_background(projection, rehearsal.rate, quiet, job.config.background)
+    return practice, means, quiet_columns(quiet, job.config.background)
 
 
 def _over_budget(job: _Job, system: FeatureSystem, layout: Layout) -> str | None:
@@ -295,12 +297,11 @@ def _templates(job: _Job, layout: Layout, columns: Columns) -> list[Template]:
 def _assemble(
     job: _Job, projection: Projection, templates: Sequence[Template], background: Background
 ) -> Model:
-    matcher = matcher_table(
-        templates, background, calibration.scoring_for(job.config, projection.system)
-    )
     policy = calibration.policy_for(
         job.config, job.network, calibration.rule_for(projection.system)
     )
+    scoring = calibration.scoring_for(job.config, projection.system)
+    matcher = matcher_table(templates, background, calibration.for_decoding(scoring, policy))
     notes = job.notes | {"features": projection.system.name}
     return Model(
         model_blob(

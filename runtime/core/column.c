@@ -37,6 +37,8 @@ void sayso_hear_column(sayso *recognizer, sayso_normaliser *normaliser, const in
     sayso_offer offer = sayso_correlate(&model->matcher, features.values, sums,
                                         (int8_t *)&sums[SAYSO_CORRELATION_CHUNK]);
     lattice->voice[lattice->now % SAYSO_RING_FRAMES] = (uint8_t)offer.voice;
+    lattice->unvoiced =
+        (offer.voice > (int32_t)model->policy.clear_voice) ? 0u : one_more(lattice->unvoiced);
     offer.rise = recognizer->rise;
     sayso_pass_tokens(&model->matcher, &recognizer->tokens, &offer);
 

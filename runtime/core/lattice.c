@@ -93,6 +93,16 @@ static bool beats(const sayso_lattice *lattice, const sayso_hypothesis *word, ui
     return (slot == SAYSO_NONE) || (word->total > lattice->pool[slot].total);
 }
 
+static void note_voice(const sayso_lattice *lattice, const sayso_model *model,
+                       sayso_hypothesis *word) {
+    const uint32_t start = start_of(word);
+    const uint32_t voice =
+        (uint32_t)sayso_lattice_voice(lattice, start, word->frames) * word->frames;
+    word->merit = saturate_16(word->gain - (int32_t)((voice * model->policy.voice_cost) >> 7));
+    word->voice_before =
+        sayso_lattice_voice(lattice, start - SAYSO_FRAMES_BEFORE, SAYSO_FRAMES_BEFORE - 1u);
+}
+
 static void insert(sayso_lattice *lattice, const sayso_model *model, const sayso_hypothesis *word) {
     const bool leads = beats(lattice, word, lattice->leader);
     const bool completes_best =
@@ -104,6 +114,7 @@ static void insert(sayso_lattice *lattice, const sayso_model *model, const sayso
             lattice->pool[replaced->previous].children--;
         }
         *replaced = *word;
+        note_voice(lattice, model, replaced);
         if (word->previous != SAYSO_NONE) {
             lattice->pool[word->previous].children++;
         }
@@ -194,8 +205,6 @@ static void hang_everywhere(sayso_lattice *lattice, const sayso_model *model,
     }
     if (fresh.node != SAYSO_NO_NODE) {
         note_rivals(lattice, model, word, true);
-        word->voice_before = sayso_lattice_voice(lattice, start_of(word) - SAYSO_FRAMES_BEFORE,
-                                                 SAYSO_FRAMES_BEFORE - 1u);
         hang(lattice, model, word, &fresh, true);
     }
 }

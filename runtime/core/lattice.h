@@ -18,7 +18,8 @@
 typedef struct {
     int32_t total; /* the chain's gains, less its word costs */
     uint32_t end;  /* the frame after its last */
-    int16_t gain;
+    int16_t gain;  /* decides which words were said... */
+    int16_t merit; /* ...and this, against a higher reference, whether to believe them */
     int16_t fit;
     int16_t rival; /* the best gain of another word on the same span; the background's is 0 */
     uint16_t template_index;
@@ -40,6 +41,7 @@ typedef struct {
     uint32_t barrier;      /* a word that starts before this frame... */
     int32_t barrier_gain;  /* ...counts only with more gain than this */
     int32_t free_gain;     /* of the best chain of any words, over this utterance */
+    uint8_t unvoiced;      /* frames since a clear voice; it stops at 255 */
     uint8_t leader;        /* the best hypothesis */
     uint8_t best_complete;
 } sayso_lattice;

@@ -110,10 +110,6 @@ SAYSO_VECTORISED sayso_offer sayso_correlate(const sayso_matcher *matcher, const
 
 #ifndef SAYSO_ARM_DSP
 
-static inline uint8_t one_more(uint8_t count) {
-    return (count == UINT8_MAX) ? count : (uint8_t)(count + 1u);
-}
-
 void sayso_pass_tokens(const sayso_matcher *matcher, const sayso_tokens *tokens,
                        const sayso_offer *offer) {
 #ifdef SAYSO_AVX2

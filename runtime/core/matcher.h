@@ -92,6 +92,10 @@ void sayso_pass_tokens_avx2(const sayso_matcher *matcher, const sayso_tokens *to
                             const sayso_offer *offer);
 #endif
 
+static inline uint8_t one_more(uint8_t count) {
+    return (count == UINT8_MAX) ? count : (uint8_t)(count + 1u);
+}
+
 static inline uint32_t token_slots(const sayso_matcher *matcher) {
     return round_up(matcher->state_count, SAYSO_STATE_BLOCK) + 2u;
 }

@@ -68,6 +68,11 @@ static void read_policy(sayso_reader *reader, sayso_policy *policy) {
     policy->lead_needed = reader_field(reader, 0u, INT16_MAX);
     policy->crowding_cost = reader_field(reader, 0u, 64u);
     policy->sensitivity_percent = reader_field(reader, 0u, 100u);
+    policy->clear_voice = 127u;
+    if (reader->left != 0u) { /* since format 3 */
+        policy->voice_cost = reader_field(reader, 0u, 128u);
+        policy->clear_voice = reader_field(reader, 0u, 127u);
+    }
 }
 
 static bool used_up(const sayso_reader *reader) {

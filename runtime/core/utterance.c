@@ -79,7 +79,8 @@ bool sayso_utterance_is_over(const sayso_utterance *utterance, const sayso_model
     }
     const bool hushed =
         sayso_lattice_voice(lattice, lattice->now - HUSH, HUSH) <= model->matcher.harmless_voice;
-    const bool waited_long = waited >= (int32_t)model->policy.open_wait;
+    /* A word that has begun may hold a silence of its own. */
+    const bool waited_long = least(waited, lattice->unvoiced) >= (int32_t)model->policy.open_wait;
     if ((hushed && waited_long) || (waited > LONGEST_WAIT) ||
         ((2u * leader->depth) >= model->policy.hypothesis_count)) {
         return true;

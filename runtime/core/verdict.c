@@ -58,7 +58,7 @@ bool sayso_is_doubtful(const sayso_judge *judge, const sayso_model *model,
     const uint32_t needed = gain_needed(model, word);
     const uint32_t crowded =
         follows_command(judge, word) ? 0u : crowding(model, word, word->voice_before);
-    return word->gain < bar(judge, needed + (needed / 8u) + crowded);
+    return word->merit < bar(judge, needed + (needed / 8u) + crowded);
 }
 
 static int32_t mean_z_q12(int32_t sum_q7, uint32_t frames) {
@@ -102,7 +102,7 @@ void sayso_name_nearest(const sayso_model *model, uint32_t node, sayso_event *ev
 
 typedef struct {
     const sayso_hypothesis *first;
-    int32_t gain;
+    int32_t merit;
     uint32_t needed;
     int32_t least_lead;
     bool has_weak_word;
@@ -134,10 +134,10 @@ static phrase_evidence weigh(const sayso_judge *judge, const sayso_lattice *latt
             least(event->margin_q12,
                   mean_z_q12(word->fit, word->frames) - mean_z_q12(word->fit - lead, word->frames));
         evidence.first = word;
-        evidence.gain += word->gain;
+        evidence.merit += word->merit;
         evidence.needed += needed;
         evidence.least_lead = least(evidence.least_lead, lead);
-        evidence.has_weak_word = evidence.has_weak_word || (word->gain < bar(judge, least_gain));
+        evidence.has_weak_word = evidence.has_weak_word || (word->merit < bar(judge, least_gain));
         evidence.has_word_off = evidence.has_word_off || is_off(judge, name);
         fit += word->fit;
         frames += word->frames;
@@ -160,9 +160,9 @@ bool sayso_judge_phrase(const sayso_judge *judge, const sayso_lattice *lattice,
         crowded = crowding(model, evidence.first, evidence.first->voice_before);
     }
     const sayso_hypothesis *after = (next == SAYSO_NONE) ? NULL : &lattice->pool[next];
-    if ((after == NULL) || (after->gain < bar(judge, eased(gain_needed(model, after))))) {
+    if ((after == NULL) || (after->merit < bar(judge, eased(gain_needed(model, after))))) {
         crowded += crowding(model, final, voice_after(lattice, model, final));
-    } else if (after->gain >= bar(judge, gain_needed(model, after))) {
+    } else if (after->merit >= bar(judge, gain_needed(model, after))) {
         needed = eased(evidence.needed);
     } else {
         /* The next word explains the voice after this one, but is too weak to vouch for it. */
@@ -172,16 +172,16 @@ bool sayso_judge_phrase(const sayso_judge *judge, const sayso_lattice *lattice,
     event->end = final->end;
     if (!node_completes(&model->grammar, final->node)) {
         event->verdict = SAYSO_REFUSED_GRAMMAR;
-    } else if (evidence.has_weak_word || (evidence.gain < bar(judge, needed))) {
+    } else if (evidence.has_weak_word || (evidence.merit < bar(judge, needed))) {
         event->verdict = SAYSO_REFUSED_WEAK;
     } else if (evidence.least_lead < bar(judge, model->policy.lead_needed)) {
         event->verdict = SAYSO_REFUSED_AMBIGUOUS;
-    } else if (evidence.gain < bar(judge, needed + crowded)) {
+    } else if (evidence.merit < bar(judge, needed + crowded)) {
         event->verdict = SAYSO_REFUSED_NOT_ALONE;
     } else if (evidence.has_word_off || !rule_on) {
         event->verdict = SAYSO_REFUSED_DISABLED;
     } else {
         event->verdict = SAYSO_ACCEPTED;
     }
-    return (3 * evidence.gain) > (2 * bar(judge, evidence.needed));
+    return (3 * evidence.merit) > (2 * bar(judge, evidence.needed));
 }
