@@ -7,9 +7,13 @@ from sayso.runtime import stages
 from sayso.runtime.audio import read_audio
 from sayso.trainer import acoustics, network, shipped
 from sayso.trainer.classical import linear_filterbank
+from sayso.trainer.copies import make_copies
 from sayso.trainer.encoder_recipe.chain_fitting import fit_chain
 from sayso.trainer.filterbank import mel_filterbank
 from sayso.trainer.network import OUTPUT_STEPS, Weights
+from sayso.trainer.noises import gather_noises
+from sayso.trainer.spoken import portray
+from sayso.trainer.takes import load_takes
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +41,26 @@ def test_the_gradient_is_the_slope_of_the_output(normalised, part):
     assert (getattr(forward.gradient(slope), part) * change).sum() == pytest.approx(
         (slope * (moved.output.values - forward.output.values)).sum(), rel=1e-3
     )
+
+
+def test_a_clean_twin_is_its_copy_without_the_noise(demo_takes):
+    takes, bands, rng = (
+        load_takes(demo_takes).takes,
+        mel_filterbank(16000),
+        np.random.default_rng(0),
+    )
+    spoken = portray(takes, np.arange(len(takes)), bands)
+    noises = gather_noises(rng, bands, [], [])
+    copies = make_copies(rng, spoken, noises, spoken.words.repeat(5), 0, with_clean=True)
+    heard, clean = (
+        acoustics.spectra_of(portrait, bands) / acoustics.DB
+        for portrait in (copies.portrait, copies.clean)
+    )
+    removed = (heard - clean)[:, 5:20].mean(1)  # in the bands that any intercom passes
+    faint_noise = (copies.snrs > 30)[copies.frame_copies()]
+    assert np.median(removed[copies.quiet & ~faint_noise]) == pytest.approx(20, abs=2)
+    in_word = np.abs(copies.progress - 0.4) < 0.2
+    assert np.median(removed[in_word & faint_noise]) == pytest.approx(0, abs=2)
 
 
 @pytest.mark.parametrize("bands", [mel_filterbank(8000), linear_filterbank(16000)])

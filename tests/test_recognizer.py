@@ -126,6 +126,18 @@ def test_sensitivity_only_ever_adds_events(model, flying):
     assert counts == sorted(counts) and counts[0] < counts[-1]
 
 
+def test_the_voice_cost_refuses_words_without_changing_them(model, word):
+    blob = bytearray(model.blob[:-4])
+    voice_cost = blob.rindex(b"RULE") + 8 + 2 * 14
+    blob[voice_cost] = 128
+    strict = sayso.Model(bytes(blob) + zlib.crc32(blob).to_bytes(4, "little"))
+    assert (commands(model, word("flaps")), commands(strict, word("flaps"))) == (["flaps"], [])
+    usual, same = (
+        hear(sayso.Recognizer(each, mode="best"), word("flaps")) for each in (model, strict)
+    )
+    assert usual == same
+
+
 def test_a_model_survives_a_file_and_a_pickle(model, tmp_path):
     model.save(tmp_path / "copy.sayso")
     assert sayso.Model.load(tmp_path / "copy.sayso").blob == model.blob

@@ -6,7 +6,15 @@ from support import ROOT, json_lines, run_sayso
 
 @pytest.mark.parametrize(
     ("version", "name"),
-    [(1, "grammar"), (1, "projection"), (1, "plp"), (2, "grammar"), (2, "one-sound")],
+    [
+        (1, "grammar"),
+        (1, "projection"),
+        (1, "plp"),
+        (2, "grammar"),
+        (2, "one-sound"),
+        (3, "grammar"),
+        (3, "tiny"),
+    ],
 )
 def test_a_released_format(version, name, flight):
     stem = ROOT / "tests" / f"format-{version}" / name

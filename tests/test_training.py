@@ -118,6 +118,19 @@ def test_long_commands_share_what_they_have_in_common(demo_takes, held_out):
         assert [heard(training.model, said) for said in phrases(held_out, last)] == [[last]] * 2
 
 
+def test_a_silence_in_a_longer_command_does_not_give_the_shorter(demo_takes, held_out):
+    def phrases(folder, seconds):
+        silence = np.zeros(round(seconds * RATE), np.float32)
+        for gear, two, five in zip(*takes_of(folder, "gear", "two", "five").values(), strict=True):
+            yield np.concatenate([cut(gear), silence, cut(two), silence, cut(five)])
+
+    model = sayso.train(
+        takes_of(demo_takes, "gear") | {"gear two five": [*phrases(demo_takes, 0.1)]}
+    )
+    said = [heard(model, np.pad(each, RATE)) for each in phrases(held_out, 0.3)]
+    assert said == [["gear two five"]] * 2
+
+
 def test_a_budget_rules_systems_out_and_says_why(demo_takes, tmp_path):
     config = tmp_path / "small.toml"
     config.write_text("[budget]\nflash = 30_000\n")
