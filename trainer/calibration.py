@@ -167,7 +167,7 @@ def policy_for(config: Config, network: Network, rule: Rule) -> Policy:
         beam_share=24,
         onset=30,
         slack=150,
-        least_share=44,
+        least_share=60,
         lead_needed=70,
         crowding_cost=rule.crowding_cost,
         sensitivity_percent=sensitivity_percent(config.sensitivity),

@@ -23,8 +23,7 @@ typedef struct {
     uint16_t lead_needed;   /* of each word's gain over its best rival's */
     uint16_t crowding_cost; /* Q10 of a word's need, for each step of harmful voice beside it */
     uint16_t sensitivity_percent;
-    uint16_t
-        voice_cost; /* Q7 of the voice in a word's frames, by which its merit is below its gain */
+    uint16_t voice_cost;  /* Q7 of the voice in a word's frames: its gain less this is its merit */
     uint16_t clear_voice; /* a frame with more starts the open wait anew */
 } sayso_policy;
 
