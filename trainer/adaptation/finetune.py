@@ -19,6 +19,7 @@ from .batches import NOISE, OTHER, SPEECH, Material, Minibatch, Minibatches
 from .optimiser import Adam, Optimiser, schedule
 
 RATE_BY_WIDTH = 0.9  # the learning rate times the encoder's width
+USUAL_WIDTH = 80
 # Each step towards a few voices is a step away from all the others.
 CREW_RATE, CREW_STEPS, CREW_DISTILLATION_WEIGHT = 0.004, 0.5, 8.0
 WARM_UP = 10
@@ -98,7 +99,8 @@ def finetune(
 ) -> tuple[Projection, Classes]:
     """The projection with an encoder of its own, and the classes as they moved with it."""
     encoder = deepcopy(pretrained.encoder(projection.system.name))
-    peak_rate = RATE_BY_WIDTH / encoder.width
+    # A wider encoder would sooner learn the takes by heart.
+    peak_rate, steps = RATE_BY_WIDTH / encoder.width, math.ceil(steps * USUAL_WIDTH / encoder.width)
     if material.several_people:
         peak_rate, steps = CREW_RATE, math.ceil(CREW_STEPS * steps)
         distillation_weight = max(distillation_weight, CREW_DISTILLATION_WEIGHT)

@@ -16,7 +16,7 @@ from ..augment.rooms import ROOMS_FILE
 from ..frontend import pretrained
 from .chain_fitting import fit_chain
 from .corpus import read_corpus
-from .distillation import distil
+from .distillation import PLANS, distil
 from .room_fitting import fit_rooms
 from .scenes import SceneMaker
 from .statistics import general_statistics
@@ -30,9 +30,11 @@ SHARE_ALIKE = {"trow"}  # music whose licence would bind what is made from it
 def main(
     data: Annotated[Path, typer.Argument(help="Holds speech/, noise/, music/ and responses/.")],
     work: Annotated[Path, typer.Argument(help="For decoded audio, targets and checkpoints.")],
-    steps: int = 26_000,
+    only: Annotated[str | None, typer.Option(help="Leave the other encoder as it is.")] = None,
     nonsense: Annotated[bool, typer.Option(help="Synthesise the filler speech anew.")] = False,
 ) -> None:
+    if only not in (None, *PLANS):
+        raise typer.BadParameter(f"Choose from {', '.join(PLANS)}.", param_hint="--only")
     torch.set_num_threads(1)  # the networks are too small to gain from more
     threadpool_limits(1)
     work.mkdir(parents=True, exist_ok=True)
@@ -51,8 +53,8 @@ def main(
     _ship(MUSIC_FILE, fit_chain(np.random.default_rng(0), maker.music, MUSIC_STATES)._asdict())
 
     targets = make_targets(teacher_frames(speech, work / "teacher.pt"), speech)
-    encoders = distil(maker, targets, steps, work / f"checkpoint-{steps}.pickle")
-    for name, (dilations, weights) in encoders.items():
+    for name in [only] if only else PLANS:
+        dilations, weights = distil(PLANS[name], maker, targets, work / f"{name}.pickle")
         halves = {part: values.astype(np.float16) for part, values in weights._asdict().items()}
         _ship(f"{name}.npz", {"dilations": dilations, **halves})
     _ship(pretrained.STATISTICS_FILE, general_statistics(maker, targets))

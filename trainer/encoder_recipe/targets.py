@@ -2,13 +2,15 @@
 
 import numpy as np
 import torch
+from scipy.ndimage import gaussian_filter1d
 from torch.nn.functional import normalize
 
-from ..arrays import Floats
+from ..arrays import Floats, unit_rows
 from .corpus import Corpus
 
 DIMENSIONS = 64
 WHITENING = 0.5  # the power of its variance by which each component is divided
+SMOOTHING = 1.0  # frames: the teacher's finer timing cannot be heard through noise
 
 
 def make_targets(teacher: torch.Tensor, corpus: Corpus) -> Floats:
@@ -17,7 +19,8 @@ def make_targets(teacher: torch.Tensor, corpus: Corpus) -> Floats:
     sample = torch.cat([clip[::10] for clip in clips]).float()
     variances, directions = torch.linalg.eigh(sample.T @ sample / len(sample))
     whitened = directions[:, -DIMENSIONS:] / variances[-DIMENSIONS:] ** WHITENING
-    return normalize(torch.cat([clip.float() @ whitened for clip in clips])).numpy()
+    targets = normalize(torch.cat([clip.float() @ whitened for clip in clips])).numpy()
+    return unit_rows(gaussian_filter1d(targets, SMOOTHING, axis=0))
 
 
 def _centred(teacher: torch.Tensor, corpus: Corpus) -> list[torch.Tensor]:
