@@ -37,11 +37,11 @@ from .templates.fillers import noise_filler_count, noise_fillers, speech_fillers
 from .templates.matching import Fillers, Template
 from .templates.tuning import AlignedFeatures, Tuning, tune
 from .templates.utterances import UtteranceExamples
-from .templates.variants import pieces_by_word, with_variant
+from .templates.variants import blended, pieces_by_word, with_variant
 
 SHORTEST_WITH_PAUSE = 25  # frames: a command as long as this may be several words
 USUAL_SPREAD = 0.34  # of one person's takes, for a word that has only one; see `Layout`
-PHRASE_SHARE, NOISY_SHARE = 0.4, 0.15  # of the adaptation's examples, at the most
+PHRASE_SHARE = 0.4  # of the adaptation's examples, at the most
 LOWEST_CLASSICAL_SNR = 10  # these systems remove no noise, so deeper noise only blurs templates
 
 
@@ -165,6 +165,11 @@ def _adapted(job: Job, space: _FeatureSpace) -> _FeatureSpace:
     config, dataset, system = job.config, job.dataset, space.projection.system
     if not (system.encodes and config.copies and config.adapt):
         return space
+    # Noisy takes stay out of this, so that they leave the words in quiet as they were.
+    supplement = None
+    if phrases := _utterance_examples(job, system, connected=True):
+        earned = min(len(phrases) / len(dataset.words), 1)  # a few would be learned by heart
+        supplement = Supplement(PHRASE_SHARE * earned, phrases.some)
     material = Material(
         dataset.sources(system),
         dataset.noises(system),
@@ -172,7 +177,7 @@ def _adapted(job: Job, space: _FeatureSpace) -> _FeatureSpace:
         np.bincount(np.concatenate(job.layout.states)),
         dataset.connected,
         job.several_people,
-        [Supplement(share, each.some) for share, each in _utterance_examples(job, system)],
+        supplement,
     )
     projection, moved = finetune(
         space.projection,
@@ -200,16 +205,13 @@ def _feature_space(job: Job, projection: Projection, speech: Columns) -> _Featur
 
 
 def _utterance_examples(
-    job: Job, system: FeatureSystem
-) -> Iterator[tuple[float, UtteranceExamples]]:
-    """Of the phrases, and of the noisy takes, each with its share of the adaptation's examples."""
-    for connected, share in ((True, PHRASE_SHARE), (False, NOISY_SHARE)):
-        if own := [each for each in job.utterances if isinstance(each.take, Phrase) == connected]:
-            earned = min(len(own) / len(job.dataset.words), 1)  # a few would be learned by heart
-            yield (
-                share * earned,
-                UtteranceExamples(own, job.dataset.noises(system), job.config.copies > 0),
-            )
+    job: Job, system: FeatureSystem, connected: bool
+) -> UtteranceExamples | None:
+    """Of the phrases, or else of the noisy takes."""
+    own = [each for each in job.utterances if isinstance(each.take, Phrase) == connected]
+    return (
+        UtteranceExamples(own, job.dataset.noises(system), job.config.copies > 0) if own else None
+    )
 
 
 def _synthesise(job: Job, space: _FeatureSpace) -> tuple[list[Template], Tuning]:
@@ -249,26 +251,27 @@ def _with_variants(
     job: Job, projection: Projection, firsts: list[Template], fillers: Fillers
 ) -> list[Template]:
     """With what the phrases and noisy takes teach, in second templates if the budget allows."""
-    kinds = [
-        pieces_by_word(each, projection, job.dataset.rate, job.layout.states)
-        for _, each in _utterance_examples(job, projection.system)
-    ]
+    connected, noisy = (
+        pieces_by_word(each, projection, job.dataset.rate, job.layout.states) if each else {}
+        for each in (_utterance_examples(job, projection.system, kind) for kind in (True, False))
+    )
 
     def varied(may_add: bool) -> list[Template]:
         templates = []
         for first in firsts:
             own = [first]
-            for pieces in (kind[first.word] for kind in kinds if first.word in kind):
-                own[:1] = with_variant(
-                    own[0], pieces, job.style.haste * job.config.fastest, may_add
-                )
+            if pieces := connected.get(first.word):
+                own = with_variant(first, pieces, job.style.haste * job.config.fastest, may_add)
+            if pieces := noisy.get(first.word):
+                on_site = blended(own[0], pieces)
+                own = [*own, on_site] if may_add else [on_site]
             templates += own
         return with_decoys_handicapped(templates, job.dataset.words)
 
     templates = varied(may_add=True)
     return (
         varied(may_add=False)
-        if kinds and excess(job, projection, templates, fillers)
+        if (connected or noisy) and excess(job, projection, templates, fillers)
         else templates
     )
 

@@ -1,6 +1,6 @@
 """What the encoder hears as it adapts: new examples of the takes, and speech that is no command."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -44,7 +44,7 @@ class Material:
     uses: Indices  # by state: how many commands have it
     connected: float  # the share of examples said in the middle of a phrase
     several_people: bool = False
-    supplements: Sequence[Supplement] = ()
+    supplement: Supplement | None = None
 
 
 @dataclass(frozen=True)
@@ -108,16 +108,17 @@ class Minibatches:
         return minibatches
 
     def labelled_examples(self, rng: Generator, count: float) -> tuple[Examples, Indices]:
-        supplements = self._material.supplements
+        supplement = self._material.supplement
         words = count * (1 - sum(share for _, share, _ in self._negatives))
-        left = 1 - sum(each.share for each in supplements)
+        left = 1 - supplement.share if supplement else 1
         own = self._examples(rng, self._material.sources, words * left)
         parts = [(own, self._material.states_of(own))]
         for sources, share, label in self._negatives:
             made = self._examples(rng, sources, count * share)
             parts.append((made, np.where(np.abs(made.progress - 0.5) < 0.5, label, UNKNOWN)))
-        frames = words * FRAMES / self._examples_each
-        parts += [each.draw(rng, each.share * frames) for each in supplements]
+        if supplement:
+            frames = words * FRAMES / self._examples_each
+            parts.append(supplement.draw(rng, supplement.share * frames))
         examples = joined([made for made, _ in parts])
         labels = np.concatenate([labels for _, labels in parts])
         labels[(labels == UNKNOWN) & examples.neighbours] = SPEECH

@@ -120,10 +120,13 @@ class UtteranceExamples:
         self._sources = replace(sources, may_pause=np.zeros(len(takes), np.bool_))
         self.piece_frames = np.bincount(self._pieces[self._pieces >= 0])
 
+    def __len__(self) -> int:
+        return len(self._utterances)
+
     def some(self, rng: Generator, frames: float) -> tuple[Examples, Indices]:
         """About so many frames for the adaptation, and their states."""
         count = max(round(frames / np.diff(self._bounds).mean()), 1)
-        drawn = self._draw(rng, rng.integers(len(self._as_is), size=count), FOR_ADAPTATION)
+        drawn = self._draw(rng, rng.integers(len(self), size=count), FOR_ADAPTATION)
         return drawn.examples, drawn.states
 
     def every(self) -> Labelled:

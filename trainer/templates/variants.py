@@ -69,9 +69,13 @@ def with_variant(
         variant = _blend(template, pieces, _even_states(pieces.examples, fewer), fewer)
         frames = max(round(np.median(pieces.frames)), fewer)
         return [template, replace(variant, usual_frames=frames, tail=0, may_pause=False)]
-    variant = _blend(template, pieces, pieces.states, count)
+    variant = blended(template, pieces)
     likeness = np.vecdot(unit_rows(variant.states), unit_rows(template.states)).mean()
     return [template, variant] if may_add and likeness < UNLIKE else [variant]
+
+
+def blended(template: Template, pieces: Pieces) -> Template:
+    return _blend(template, pieces, pieces.states, len(template.states))
 
 
 def _even_states(examples: Indices, count: int) -> Indices:
