@@ -16,7 +16,7 @@ from .sections import framed, sections_of
 FIRST, MAY_PAUSE, VECTOR = 0x8000, 0x4000, 0x3FFF  # of a state, in those formats
 # What those formats did not record: a state's expected similarity and a word's spread, in Q8. With
 # these, development speakers' models refuse about as they did in their release.
-UNRECORDED = {"encoder": (190, 87), "projection": (155, 87)}
+UNRECORDED = {"encoder": (182, 87), "projection": (155, 87)}
 UNRECORDED_IF_CLASSICAL = (170, 60)
 TAKES = 3
 TINY_DIMENSIONS = 32  # a model with no more may be meant for a board without the second pass

@@ -45,9 +45,9 @@ class Parameters:
     filler_share: int = 52  # Q7
     # Speech activity
     excess_share: int = 0  # Q4
-    level_cost: int = 7  # Q2 of activity, for each 0.75 dB
-    contrast_cost: int = 8  # the same
     speech_level: int = 60  # activity
+    near_range: int = 24  # steps of 0.75 dB
+    contrast: int = 6  # the same
     # Decoding
     dwell_limit: int = 5  # frames
     linger_cost: int = 2  # score a frame
@@ -57,6 +57,8 @@ class Parameters:
     incomplete_cost: int = 150  # score
     beam: int = 500  # score
     onset_beam: int = 100  # score
+    listening_tokens: int = 64
+    wake_level: int = 70  # activity
     # End-pointing
     closed_wait: int = 7  # frames
     phrase_wait: int = 24  # frames
@@ -67,12 +69,14 @@ class Parameters:
     onset_rise: int = 4  # steps of 0.75 dB
     # The verdict
     sensitivity_percent: int = 50
-    threshold: int = 348  # log odds: a confidence of 0.72
+    threshold: int = 406  # log odds: a confidence of 0.75
     word_weights: tuple[int, ...] = ()  # log odds for each unit of evidence
     phrase_weights: tuple[int, ...] = ()
     inner_weight: int = 0
-    spot_weight: int = 320  # log odds: talk comes less near than the user's other words
-    gap_weights: tuple[int, ...] = ()
+    spot_weight: int = 160  # log odds: talk comes less near than the user's other words
+    before_weights: tuple[int, ...] = ()
+    hesitation_weights: tuple[int, ...] = ()
+    after_weights: tuple[int, ...] = ()
 
     def struct(self) -> Any:
         return ffi.new("sayso_parameters *", asdict(self))
@@ -81,23 +85,31 @@ class Parameters:
         return np.frombuffer(ffi.buffer(self.struct()), np.int16).astype("<i2").tobytes()
 
     def weighted(self, weights: Mapping[str, Mapping[str, int]]) -> "Parameters":
+        def listed(kind: str, names: tuple[str, ...]) -> tuple[int, ...]:
+            return tuple(weights[kind].get(name, 0) for name in names)
+
         return replace(
             self,
-            word_weights=tuple(weights["word"].get(name, 0) for name in WORD_EVIDENCE),
-            phrase_weights=tuple(weights["phrase"].get(name, 0) for name in WORD_EVIDENCE),
+            word_weights=listed("word", WORD_EVIDENCE),
+            phrase_weights=listed("phrase", WORD_EVIDENCE),
             inner_weight=weights["phrase"].get("inner", 0),
-            gap_weights=tuple(weights["gap"].get(name, 0) for name in GAP_EVIDENCE),
+            before_weights=listed("before", GAP_EVIDENCE),
+            hesitation_weights=listed("hesitation", GAP_EVIDENCE),
+            after_weights=listed("after", GAP_EVIDENCE),
         )
 
 
-_PROJECTED = Parameters(noise_share=72, filler_share=48, hold_level=62)
-# These remove no noise, so a voice shows more in the excess than in the fillers.
-_CLASSICAL = Parameters(noise_share=48, filler_share=32, excess_share=48)
+_PROJECTED = Parameters(noise_share=72, filler_share=48, wake_level=50, hold_level=62)
+# These remove no noise, so a voice shows more in the excess than in the fillers. They refuse much
+# even in quiet, and get a threshold of 0.72.
+_CLASSICAL = Parameters(
+    noise_share=48, filler_share=32, excess_share=48, wake_level=50, threshold=348
+)
 _BY_SYSTEM = {"encoder": Parameters(), "large-encoder": Parameters(), "projection": _PROJECTED}
 
 # Every word's first states hold tokens in any noise, and the rest serve what is being said.
 TOKENS, TOKENS_A_WORD = 70, 3.5
-MOST_TOKENS_IN_ONE_PASS = 200
+FEWER_IN_ONE_PASS, MOST_TOKENS_IN_ONE_PASS = 24, 200
 SLOWEST_WORD = 1.75  # times its takes' length, that the history must hold
 LINKS_IN_PHRASES = 3  # times as many
 
@@ -121,7 +133,7 @@ def sized(
     """With the memory that a vocabulary needs. `longest_frames` is its longest word's."""
     tokens = max(parameters.token_count, TOKENS + TOKENS_A_WORD * words)
     if not parameters.second_pass:
-        tokens = min(tokens, MOST_TOKENS_IN_ONE_PASS)
+        tokens = min(tokens - FEWER_IN_ONE_PASS, MOST_TOKENS_IN_ONE_PASS)
     # A grammar may have one word under way at several of its nodes.
     tokens = np.clip(states * (3 if in_phrases else 1) + 8, 16, tokens)
     history = SLOWEST_WORD * longest_frames + parameters.open_wait

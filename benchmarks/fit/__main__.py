@@ -56,7 +56,7 @@ def fit_system(corpus: Corpus, name: str, jobs: int, ablate: bool) -> dict[str, 
         print(f"  {part:20} {row}")
     if ablate:
         _ablate(evidence)
-    return fitting.in_bits(*fitting.fit(evidence))
+    return fitting.in_bits(fitting.fit(evidence))
 
 
 def main() -> None:

@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import block_diag
+from scipy.special import log_expit
 
 from benchmarks.fit.hearing import Heard, Phrases
 from benchmarks.fit.material import TALK, Case
@@ -18,10 +21,11 @@ Q8 = 256
 IN_PHRASES = [
     n
     for n, name in enumerate(WORD_EVIDENCE)
-    if name not in ("expected", "long", "spread", "few_takes")
+    if name not in ("expected", "long", "grain", "spread", "few_takes")
 ]
 WORD_COLUMNS = (*WORD_EVIDENCE, "in a phrase", *(WORD_EVIDENCE[n] for n in IN_PHRASES[1:]), "inner")
 GAP_COLUMNS = tuple(f"gap {name}" for name in GAP_EVIDENCE)
+IN_DOUBT = 2.0  # nats for a gap's being free, below which it matters whether it holds an "uh"
 USUAL_CLIPS, MOST_WEIGHT = 500, 4
 BY_MODEL = [WORD_EVIDENCE.index(name) for name in ("spread", "few_takes")]
 TWIN_WEIGHT = 3.0  # few other words are one sound from a command, and those are the danger
@@ -33,13 +37,22 @@ class Evidence:
     """Of all cases. Arrays are by phrase, or by clip where named so."""
 
     words: Groups
-    gaps: Groups
+    gaps: Groups  # columns for a gap before a word, then for one after
+    hesitations: Groups  # of the gap before each phrase
     folds: NDArray[np.intp]
     clips: NDArray[np.intp]
     clip_parts: NDArray[np.str_]
     clip_commands: NDArray[np.bool_]
     clip_crowded: NDArray[np.bool_]
     clip_hours: Reals
+
+
+class Coefficients(NamedTuple):
+    """In nats."""
+
+    word: Reals
+    gap: Reals
+    hesitation: Reals
 
 
 def _case_weights(heard: Sequence[Heard]) -> Reals:
@@ -71,11 +84,16 @@ def gather(cases: Sequence[Case], heard: Sequence[Heard], decoded: Sequence[Phra
     weights = _case_weights(heard)[owners] * np.where(twins[clips], TWIN_WEIGHT, 1)
     gap_groups = np.r_[groups, groups[lasts]]
     order = np.argsort(gap_groups, kind="stable")
-    gap_rows = np.concatenate([words["before"], words["after"][lasts]])[order] / Q8
+    before, after = words["before"] / Q8, words["after"][lasts] / Q8
+    gap_rows = block_diag(before, after)[order]
+    gap_rows[:, 0] = 1  # the bias of a gap after a word adds to the other's
+    hesitant = np.array([part.hesitant for part in parts])[clips]
+    phrases = np.arange(len(clips))
     gap_weights = np.where(crowded[clips], CROWDED_WEIGHT, 1.0)
     return Evidence(
         Groups(_word_rows(words, lasts), groups, right, weights, by_worst=False, firm=BY_MODEL),
         Groups(gap_rows, gap_groups[order], ~crowded[clips], gap_weights, by_worst=True),
+        Groups(before[words["place"] == 0], phrases, hesitant, gap_weights, by_worst=True),
         voices[owners] % FOLDS,
         clips,
         np.array([part.name for part in parts]),
@@ -89,47 +107,57 @@ def _columns(names: Sequence[str], wanted: str) -> list[int]:
     return [number for number, name in enumerate(names) if name == wanted]
 
 
-def fit(
-    evidence: Evidence,
-    fold: int | None = None,
-    without: str = "",
-) -> tuple[Reals, Reals]:
-    """The words' and the gaps' coefficients, leaving a fold of voices out."""
+def fit(evidence: Evidence, fold: int | None = None, without: str = "") -> Coefficients:
+    """Leaves a fold of voices out, and one kind of evidence."""
     kept, crowded = evidence.folds != fold, evidence.clip_crowded[evidence.clips]
+    gaps, hesitations = evidence.gaps, evidence.hesitations
     # Beside other words the command is still right, but the exam does not say which phrase it is.
     word = evidence.words.fit(kept & ~crowded, _columns(WORD_COLUMNS, without))
     credible = evidence.words.log_chances(word) > np.log(0.5)
     only = np.bincount(evidence.clips, credible)[evidence.clips] == 1
     # Words that came after the end-point left no evidence, and would only blur the rest.
-    heard = (
-        np.bincount(evidence.gaps.groups, evidence.gaps.rows[:, GAP_EVIDENCE.index("amount")]) > 0.2
-    )
+    amounts = gaps.rows[:, _columns(2 * GAP_COLUMNS, "gap amount")].sum(1)
+    heard = np.bincount(gaps.groups, amounts) > 0
     used = kept & credible & np.where(crowded, only & heard, evidence.words.labels)
-    return word, evidence.gaps.fit(used, _columns(GAP_COLUMNS, without))
+    gap = gaps.fit(used & ~hesitations.labels, _columns(2 * GAP_COLUMNS, without))
+    in_doubt = hesitations.rows @ gap[: len(GAP_COLUMNS)] < IN_DOUBT
+    used &= in_doubt & (crowded | hesitations.labels)
+    return Coefficients(word, gap, hesitations.fit(used, _columns(GAP_COLUMNS, without)))
 
 
-def in_bits(word: Reals, gap: Reals) -> dict[str, dict[str, int]]:
+def in_bits(coefficients: Coefficients) -> dict[str, dict[str, int]]:
     def named(names: Sequence[str], nats: Reals) -> dict[str, int]:
         steps = np.rint(nats * BIT / np.log(2)).clip(-32767, 32767)
         return {name: int(step) for name, step in zip(names, steps, strict=True)}
 
+    word, gap, hesitation = coefficients
     alone = word[: len(WORD_EVIDENCE)]
     in_phrases = np.append(alone, word[-1])
     in_phrases[IN_PHRASES] += word[len(alone) : -1]
+    before, after = np.split(gap, 2)
     return {
         "word": named(WORD_EVIDENCE, alone),
         "phrase": named([*WORD_EVIDENCE, "inner"], in_phrases),
-        "gap": named(GAP_EVIDENCE, gap),
+        "before": named(GAP_EVIDENCE, before),
+        "hesitation": named(GAP_EVIDENCE, hesitation),
+        "after": named(GAP_EVIDENCE, np.r_[before[0] + after[0], after[1:]]),
     }
+
+
+def _log_confidences(evidence: Evidence, coefficients: Coefficients) -> Reals:
+    before, after = np.split(evidence.gaps.rows, 2, axis=1)
+    odds = evidence.gaps.rows @ coefficients.gap
+    odds = np.where(after.any(1), odds, np.maximum(odds, before @ coefficients.hesitation))
+    alone = evidence.gaps.pooled(log_expit(odds))[0]
+    return evidence.words.log_chances(coefficients.word) + alone
 
 
 def left_out(evidence: Evidence, without: str = "") -> Reals:
     """Each phrase's confidence, under weights that were fitted on other voices."""
     logs = np.zeros(len(evidence.folds))
     for fold in np.unique(evidence.folds):
-        word, gap = fit(evidence, fold, without)
-        both = evidence.words.log_chances(word) + evidence.gaps.log_chances(gap)
-        logs[evidence.folds == fold] = both[evidence.folds == fold]
+        own = evidence.folds == fold
+        logs[own] = _log_confidences(evidence, fit(evidence, fold, without))[own]
     return np.exp(logs)
 
 

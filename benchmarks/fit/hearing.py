@@ -37,12 +37,15 @@ def trained(case: Case, name: str) -> bytes:
         logging.getLogger("sayso").setLevel(logging.ERROR)  # doubts about the public takes
         with tempfile.TemporaryDirectory() as folder:
             presets.write_takes(case.enrolment, Path(folder))
-            return driver.train(Path(folder), config_for(name, case.enrolment.spot))[0]
+            config = config_for(name, case.enrolment.spot)
+            paced = msgspec.structs.replace(config, fastest=case.fastest or config.fastest)
+            return driver.train(Path(folder), paced)[0]
 
     # The weights do not change the rest of a model, so a new fit need not train again.
     sources = [*CHECKOUT.glob("trainer/**/*.[pn][yp]*"), *CHECKOUT.glob("configs/*.toml")]
     key = sorted(path for path in sources if "__pycache__" not in path.parts)
-    return cached("fit", [*key, parameters.Parameters(), name, case.enrolment.name], train)
+    own = [parameters.Parameters(), name, case.enrolment.name, case.fastest]
+    return cached("fit", [*key, *own], train)
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,20 @@ of one to ten takes, of one voice and of many, as words and as phrases."""
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import cycle, islice
 
-from benchmarks.data.clips import as_clip, background_clips, marked, noise_at, noisy_clips, unwanted
-from benchmarks.data.corpus import DIGITS, RATE, Corpus, Recording
+from benchmarks.data.clips import (
+    as_clip,
+    background_clips,
+    in_noise,
+    marked,
+    noise_at,
+    noisy_clips,
+    over,
+    padded,
+    unwanted,
+)
+from benchmarks.data.corpus import DIGITS, NOISES, RATE, Corpus, Recording
 from benchmarks.exams import (
     conditions,
     grid,
@@ -26,6 +36,9 @@ from sayso.runtime.audio import to_int16
 TALK = "talk"
 TALK_CLIPS = 8  # of about a minute, for each vocabulary
 NOISE_SECONDS = 60  # with nobody speaking
+OTHER_PACES = (2.6, 3.4)  # of a config's `fastest`
+AROUND = (1.2, 0.8)  # seconds: more than the gaps reach, where the exams' clips have less
+TALKER_DB = (12, 15, 18, 21, 15)  # below the word, in turn
 
 
 @dataclass(frozen=True)
@@ -33,6 +46,7 @@ class Part:
     name: str
     clips: Callable[[], Sequence[Clip]]
     crowded: bool = False  # each clip is a command with other words beside it
+    hesitant: bool = False  # each has an "uh" before its command
 
 
 @dataclass(frozen=True)
@@ -41,6 +55,7 @@ class Case:
     voice: str  # cases of one voice are left out together
     parts: Sequence[Part]
     always: bool = False  # feature systems other than the default's get only these
+    fastest: float | None = None  # in place of the preset's, since it sets the states' length
 
 
 def _talk(corpus: Corpus, turn: int) -> Part:
@@ -63,6 +78,22 @@ def _in_conditions(corpus: Corpus, speaker: Speaker, prefix: str = "") -> list[P
     ]
 
 
+def _in_the_open(corpus: Corpus, speaker: Speaker) -> list[Part]:
+    """As a microphone that stays on hears it."""
+
+    def clips(takes: Sequence[int], snr: float, talker: bool) -> list[Clip]:
+        said = [padded(word, *AROUND) for word in speaker.recordings(takes)]
+        if talker:
+            said = [over(corpus.reader(), n, w, TALKER_DB[n % 5]) for n, w in enumerate(said)]
+        heard = (as_clip(in_noise(corpus, turn, word, snr)) for turn, word in enumerate(said))
+        return marked(heard, speaker.commands, speaker.twins)
+
+    return [
+        Part("long noise", partial(clips, TEST[:3], 10, talker=False)),
+        Part("long talker", partial(clips, TEST[3:6], 30, talker=True)),
+    ]
+
+
 def _beside_words(corpus: Corpus, speaker: Speaker) -> list[Part]:
     def clips(make: Callable[[Utterances], list[Clip]]) -> list[Clip]:
         quiet, noisy = (make(Utterances(corpus, speaker, snr)) for snr in (30, 10))
@@ -72,7 +103,7 @@ def _beside_words(corpus: Corpus, speaker: Speaker) -> list[Part]:
         Part("after other words", partial(clips, Utterances.after_other_words), crowded=True),
         Part("before other words", partial(clips, Utterances.before_other_words), crowded=True),
         Part("beside a talker", partial(clips, Utterances.beside_a_talker)),
-        Part("after a hesitation", partial(clips, Utterances.after_a_hesitation)),
+        Part("after a hesitation", partial(clips, Utterances.after_a_hesitation), hesitant=True),
     ]
 
 
@@ -81,8 +112,12 @@ def _own_voice(corpus: Corpus) -> Iterator[Case]:
     for speakers in (arabic, mandarin):
         for turn, speaker in enumerate(speakers[:8]):
             parts = [*_in_conditions(corpus, speaker), *_beside_words(corpus, speaker)]
+            parts += _in_the_open(corpus, speaker)
             name = speaker.enrolment.name
             yield Case(speaker.enrolment, name, [*parts, _talk(corpus, turn)], always=turn < 2)
+            if turn < len(OTHER_PACES):
+                same = parts[: len(CONDITIONS)]
+                yield Case(speaker.enrolment, name, same, turn == 0, OTHER_PACES[turn])
     every = corpus.arabic_words
     variants = {
         "one take": (every[1::2], TRAINING[:1]),
@@ -99,10 +134,12 @@ def _own_voice(corpus: Corpus) -> Iterator[Case]:
 
 
 def _on_site(corpus: Corpus) -> Iterator[Case]:
-    speakers = conditions.arabic_speakers(corpus)[3:4] + conditions.mandarin_speakers(corpus)[3:5]
-    for number, (speaker, setting) in enumerate(zip(speakers, in_use.SETTINGS, strict=False)):
-        place = in_use.Place(corpus, speaker, number, setting)
-        yield Case(place.enrolment(), speaker.enrolment.name, [Part("in use", place.clips)])
+    speakers = conditions.arabic_speakers(corpus)[2:] + conditions.mandarin_speakers(corpus)[3:6]
+    for turn, (speaker, setting) in enumerate(zip(speakers, cycle(in_use.SETTINGS))):
+        place = in_use.Place(corpus, speaker, (turn + turn // len(NOISES)) % len(NOISES), setting)
+        quiet = partial(conditions.clips_of, corpus, speaker, "quiet", in_use.LATER)
+        parts = [Part("in use", place.clips), Part("in use, quiet", quiet)]
+        yield Case(place.enrolment(), speaker.enrolment.name, parts)
 
 
 def _from_trials(name: str, trials: Sequence[Trial], voice: str, always: bool) -> Case:
@@ -133,6 +170,10 @@ def _many_voices(corpus: Corpus) -> Iterator[Case]:
         said = [word for name in tested for word in corpus.arabic(name, TRAINING)]
         return marked(noisy_clips(corpus, said, snr), commands)
 
+    def mandarin_takes() -> list[Recording]:
+        said = (take for speaker in speakers[:6] for take in speaker.recordings([1]))
+        return [take for take in said if take.text in speakers[0].commands]
+
     def wake_clips(trial: Trial) -> list[Clip]:
         others = [unwanted(as_clip(r)) for r in corpus.arabic(corpus.arabic_speakers[0], [1, 2])]
         return [*trial.clips(), *others]
@@ -143,6 +184,11 @@ def _many_voices(corpus: Corpus) -> Iterator[Case]:
     commands, (trained, tested) = corpus.arabic_words[::2], corpus.crews[0]
     parts = [Part("crew", partial(crew_clips, tested, snr)) for snr in (30, 10)]
     yield Case(Enrolment("half a crew", partial(crew_takes, trained)), "crew", parts, always=True)
+    speakers = conditions.mandarin_speakers(corpus)
+    parts = [
+        Part("crew", partial(conditions.clips_of, corpus, speakers[n], "quiet")) for n in (6, 8)
+    ]
+    yield Case(Enrolment("a Mandarin crew", mandarin_takes), "Mandarin crew", parts, always=True)
     for trial in listening.wake(corpus):
         yield Case(trial.enrolment, "wake", [Part("wake", partial(wake_clips, trial))], True)
 

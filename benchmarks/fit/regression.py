@@ -24,9 +24,9 @@ class Groups:
     firm: Sequence[int] = ()  # columns with few distinct values, which would be overfitted
 
     def log_chances(self, coefficients: Reals) -> Reals:
-        return self._pooled(log_expit(self.rows @ coefficients))[0]
+        return self.pooled(log_expit(self.rows @ coefficients))[0]
 
-    def _pooled(self, logs: Reals) -> tuple[Reals, NDArray[np.bool_]]:
+    def pooled(self, logs: Reals) -> tuple[Reals, NDArray[np.bool_]]:
         """By group, and the rows that count."""
         firsts = np.flatnonzero(np.diff(self.groups, prepend=-1))
         pooled = (np.minimum if self.by_worst else np.add).reduceat(logs, firsts)
@@ -35,7 +35,7 @@ class Groups:
     def loss(self, coefficients: Reals, used: NDArray[np.bool_]) -> tuple[float, Reals]:
         """The mean cross-entropy of the groups used, and its gradient."""
         odds = self.rows @ coefficients
-        logs, counted = self._pooled(log_expit(odds))
+        logs, counted = self.pooled(log_expit(odds))
         against = np.maximum(-np.expm1(logs), 1e-9)
         shares = self.weights * used / (self.weights @ used)
         by_log = shares * np.where(self.labels, -1, np.exp(logs) / against)

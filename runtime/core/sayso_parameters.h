@@ -27,8 +27,11 @@ typedef enum {
     SAYSO_WORD_SIMILARITY, /* of the states' mean features with the template */
     SAYSO_WORD_EXPECTED,   /* the similarity that its augmented examples reach */
     SAYSO_WORD_MISMATCH,   /* the worst shortfall from that, over two audible states */
-    SAYSO_WORD_SHORTFALL,  /* the root mean square of the audible shortfalls, times 4 */
+    SAYSO_WORD_RIVAL,      /* the best filler score over two loud states */
+    SAYSO_WORD_INSERTED,   /* the most clear speech in two states: a sound too many */
+    SAYSO_WORD_PACE,       /* the frames a state */
     SAYSO_WORD_SCORE,      /* the path score a frame */
+    SAYSO_WORD_FILLER,     /* the filler score a frame */
     SAYSO_WORD_MARGIN,     /* the lead over the competitor, a frame */
     SAYSO_WORD_LEAD,       /* the same in all, as far as it is close */
     SAYSO_WORD_LENGTH,     /* log2 of how much speech it holds */
@@ -37,6 +40,8 @@ typedef enum {
     SAYSO_WORD_SNR,       /* the mean excess over the noise floor */
     SAYSO_WORD_STRETCH,   /* log2 of its frames over the usual */
     SAYSO_WORD_SQUEEZE,   /* the share of states that got one frame */
+    SAYSO_WORD_GRAIN,     /* log2 of the usual frames a state, which a config may change */
+    SAYSO_WORD_VARIANT,   /* 1 for a template from noisy takes or from phrases */
     SAYSO_WORD_SPREAD,    /* how far its takes lie apart */
     SAYSO_WORD_FEW_TAKES, /* 1 over their number */
     SAYSO_WORD_EVIDENCE_COUNT
@@ -46,7 +51,10 @@ typedef enum {
 typedef enum {
     SAYSO_GAP_BIAS,
     SAYSO_GAP_SPEECH,     /* the most near speech in any 80 ms */
-    SAYSO_GAP_AMOUNT,     /* all of it, up to a syllable's worth */
+    SAYSO_GAP_AMOUNT,     /* the root of all of it */
+    SAYSO_GAP_VOICE,      /* the most speech in any 80 ms, near or far */
+    SAYSO_GAP_ENDING,     /* the same in its last 120 ms */
+    SAYSO_GAP_CHANGE,     /* the root of all that its features change by, over 60 ms */
     SAYSO_GAP_STEADINESS, /* its features' correlation over 60 ms: high in a held "uh" */
     SAYSO_GAP_SWING,      /* its level's change over that time: high in words */
     SAYSO_GAP_EVIDENCE_COUNT
@@ -67,9 +75,9 @@ typedef struct {
 
     /* Speech activity: 127 less the best noise filler, plus a Q4 share of the excess */
     int16_t excess_share;
-    int16_t level_cost;    /* Q2, off the activity for each 0.75 dB below the command */
-    int16_t contrast_cost; /* the same for each that it lacks of 15 dB over the background */
-    int16_t speech_level;  /* more than this is speech */
+    int16_t speech_level; /* more than this is speech */
+    int16_t near_range;   /* it is near if within so many steps of 0.75 dB of the command... */
+    int16_t contrast;     /* ...and so many above the background */
 
     /* Decoding */
     int16_t dwell_limit;     /* frames in one state after which staying only loses; to 127 */
@@ -80,6 +88,8 @@ typedef struct {
     int16_t incomplete_cost; /* for breaking a phrase off */
     int16_t beam;
     int16_t onset_beam;
+    int16_t listening_tokens; /* when listening, the limit is this and 3 for every 4 templates */
+    int16_t wake_level;       /* the search rests while there is no more activity than this */
 
     /* End-pointing: the trailing silence after... */
     int16_t closed_wait;   /* ...a word that nothing can follow */
@@ -97,7 +107,9 @@ typedef struct {
     int16_t phrase_weights[SAYSO_WORD_EVIDENCE_COUNT]; /* ...and for one of several */
     int16_t inner_weight; /* for lying between two others, which wear it down */
     int16_t spot_weight;  /* for a command that is sought in running speech */
-    int16_t gap_weights[SAYSO_GAP_EVIDENCE_COUNT];
+    int16_t before_weights[SAYSO_GAP_EVIDENCE_COUNT];     /* for a gap before a word... */
+    int16_t hesitation_weights[SAYSO_GAP_EVIDENCE_COUNT]; /* ...or an "uh" in it */
+    int16_t after_weights[SAYSO_GAP_EVIDENCE_COUNT];      /* for the gap after the last */
 } sayso_parameters;
 
 #endif

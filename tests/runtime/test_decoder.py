@@ -30,7 +30,9 @@ PARAMETERS = Parameters(noise_share=96, filler_share=32, link_count=64).weighted
     {
         "word": {"bias": -24 * BIT, "similarity": 32 * BIT},
         "phrase": {"bias": -24 * BIT, "similarity": 32 * BIT},
-        "gap": {"bias": 10 * BIT, "speech": -20 * BIT},
+        "before": {"bias": 10 * BIT, "speech": -40 * BIT},
+        "hesitation": {"bias": -16 * BIT},
+        "after": {"bias": 10 * BIT, "speech": -40 * BIT},
     }
 )
 PAUSE = "." * 70
@@ -113,12 +115,34 @@ def test_the_second_pass_finds_the_one_wrong_sound(build):
     assert wrong["similarity"] < 0.9 * right["similarity"]
 
 
+def test_the_second_pass_finds_a_sound_too_many(build):
+    right, wrong = (
+        dict(zip(WORD_EVIDENCE, decode(build(), PAUSE + said)[0]["evidence"], strict=True))
+        for said in (slowly("fghijklmnopq"), slowly("fghijk") + "kkk999" + slowly("lmnopq"))
+    )
+    assert wrong["inserted"] > 2 * right["inserted"] > 0
+
+
+@pytest.mark.parametrize("faint", [2, 8])
+def test_a_resting_search_still_finds_a_start_that_sounds_like_noise(build, faint):
+    words, sounds = {"soft": "." * (faint // 2) + "abcd"}, PAUSE + slowly("abcd") + PAUSE
+    resting, awake = (decode(build(words=words, wake_level=level), sounds) for level in (70, 0))
+    assert resting[["end", "ended", "total"]] == awake[["end", "ended", "total"]]
+    assert resting["verdict"].tolist() == [ACCEPTED]
+
+
+def test_the_search_does_rest(build):
+    assert len(decode(build(wake_level=127), PAUSE + slowly("go") + PAUSE)) == 0
+
+
 @pytest.mark.parametrize("odds", [-5, -1.3, 0, 0.6, 2, 7])
 def test_the_confidence_is_the_logistic_of_each_word_times_that_of_the_worst_gap(build, odds):
     weights = {
         "word": {},
         "phrase": {"bias": round(odds * BIT), "inner": BIT},
-        "gap": {"bias": 3 * BIT},
+        "before": {"bias": -BIT},
+        "hesitation": {"bias": 5 * BIT},
+        "after": {"bias": 3 * BIT},
     }
     model = build("go up one", **vars(PARAMETERS.weighted(weights)))
     last = decode(model, PAUSE + slowly("go", "up", "one") + PAUSE)[-1]
@@ -175,6 +199,22 @@ def test_a_shorter_command_does_not_fire_in_the_pause_of_a_longer(build):
     ]
 
 
+def test_nor_if_a_distant_talker_fills_that_pause(build):
+    model = build(words=WORDS | {"up": "fghijk"})
+    pause = "." * 8 + "!" * 14 + "." * 5
+    assert "up" not in accepted(model, PAUSE + slowly("fghijk") + pause + slowly("lmnopq") + PAUSE)
+
+
+def test_a_hesitation_is_excused_only_before_a_command(build):
+    model = build(
+        hesitation_weights=(-8 * BIT, *(16 * BIT * (n == "steadiness") for n in GAP_EVIDENCE[1:]))
+    )
+    uh, words = "9" * 16, slowly("98769876")
+    assert accepted(model, PAUSE + uh + slowly("go") + PAUSE) == ["go"]
+    assert accepted(model, PAUSE + words + slowly("go") + PAUSE) == []
+    assert accepted(model, PAUSE + slowly("go") + uh + PAUSE) == []
+
+
 @pytest.mark.parametrize("mode", ["continuous", "push-to-talk"])
 @pytest.mark.parametrize("said", [["?????", "go"], ["go", "?????"], ["rs99", "go"]])
 def test_other_speech_beside_a_command_refuses_it(build, said, mode):
@@ -191,6 +231,12 @@ def test_speech_that_is_far_below_the_command_or_long_before_it_does_not(build):
 def test_commands_back_to_back_count_only_if_all_are_commands(build):
     assert accepted(build(), PAUSE + slowly("go", "one", "go") + PAUSE) == ["go", "one", "go"]
     assert accepted(build(), PAUSE + slowly("go", "????", "one") + PAUSE) == []
+
+
+def test_commands_back_to_back_share_the_confidence_of_the_least_sure(build):
+    model = build(word_weights=(2 * BIT,))
+    words = decode(model, PAUSE + slowly("go", "one", "go") + PAUSE)
+    assert (words["confidence_q12"] / 4096).tolist() == pytest.approx([0.8] * 3, abs=0.005)
 
 
 def test_a_spotted_command_is_found_inside_speech_and_at_once(build):

@@ -1,19 +1,26 @@
 #include "conversation.h"
 
-#define SYLLABLE 4u
-#define SOFT_EDGE 15u /* frames by which a word may reach beyond its clear speech, or its path */
+#include "gaps.h"
+
+#define SYLLABLE ((uint32_t)SAYSO_RUN)
+#define SOME_SPEECH 24 /* Q8 */
+#define SOFT_EDGE 15u  /* frames by which a word may reach beyond its clear speech, or its path */
+
+static bool holds_speech(const sayso *recognizer, uint32_t first) {
+    int16_t evidence[SAYSO_GAP_EVIDENCE_COUNT];
+    sayso_examine_gap(&recognizer->model.parameters, &recognizer->decoder.history, first,
+                      first + SYLLABLE, recognizer->waiting_speaker, evidence);
+    return evidence[SAYSO_GAP_SPEECH] > SOME_SPEECH;
+}
 
 /* Speech that is no command gives no event if a command follows soon enough to share its utterance.
  * So a confirmation must itself be the first speech as loud as the command that waits. */
 static void watch_for_speech(sayso *recognizer) {
     const sayso_history *history = &recognizer->decoder.history;
-    const sayso_parameters *parameters = &recognizer->model.parameters;
     while (frames_between(recognizer->watched + SYLLABLE, history->now) >= 0) {
         const uint32_t first = recognizer->watched;
         if ((recognizer->decoder.task != SAYSO_IDLE) &&
-            (!is_remembered(history, first) ||
-             (sayso_near_speech(history, parameters, first, first + SYLLABLE,
-                                recognizer->waiting_speaker) > parameters->speech_level))) {
+            (!is_remembered(history, first) || holds_speech(recognizer, first))) {
             const uint32_t leeway = SOFT_EDGE * (uint32_t)recognizer->model.filterbank.hop;
             sayso_dialogue_hasten(recognizer->dialogue,
                                   sayso_sample_at(recognizer, first) + leeway);

@@ -3,8 +3,9 @@
 #include <string.h>
 
 #define SETTLING 6      /* frames after a word in which a competitor may yet end */
+#define LOOK_BACK 8u    /* frames before the first like speech, in which a word may have begun */
 #define LEAST_SPEECH 8u /* frames that make an utterance */
-#define ONSET_RANGE 24  /* 18 dB below the voice */
+#define ONSET_RANGE 31  /* 23 dB below the voice */
 #define LEAST_EXCESS 8u /* 3 dB, which steady noise does not reach */
 #define NEAR_MISS_Q12 400u
 
@@ -22,17 +23,28 @@ static void forget_utterance(sayso_decoder *decoder, const sayso_model *model) {
     decoder->ended = false;
 }
 
-/* Correlates a frame with the fillers, and with the states that the search can reach. */
-static sayso_scores score_frame(sayso_decoder *decoder, const sayso_model *model, uint32_t number) {
-    const sayso_templates *templates = &model->templates;
+/* The tiles' list lies behind the correlations in the scratch memory. */
+static uint16_t *tiles_of(const sayso_decoder *decoder, const sayso_model *model) {
+    return (uint16_t *)(void *)&((int8_t *)decoder->scratch)[model->templates.vector_count];
+}
+
+static const int8_t *correlate(const sayso_decoder *decoder, const sayso_model *model,
+                               uint32_t frame, uint32_t tile_count) {
     int8_t *correlations = (int8_t *)decoder->scratch;
-    uint16_t *tiles = (uint16_t *)(void *)&correlations[templates->vector_count];
-    sayso_frame *frame = frame_at(&decoder->history, number);
-    sayso_dot_tiles(templates->vectors, templates->dimensions,
-                    features_at(&decoder->history, number), tiles,
-                    sayso_search_tiles(&decoder->search, model, tiles), correlations);
-    sayso_score_fillers(templates, &model->parameters, correlations, frame);
-    return sayso_scores_of(&model->parameters, frame, correlations);
+    sayso_dot_tiles(model->templates.vectors, model->templates.dimensions,
+                    features_at(&decoder->history, frame), tiles_of(decoder, model), tile_count,
+                    correlations);
+    return correlations;
+}
+
+static void score_fillers(sayso_decoder *decoder, const sayso_model *model, uint32_t frame) {
+    const uint32_t count = model->templates.filler_count / SAYSO_TILE_ROWS;
+    for (uint32_t tile = 0u; tile < count; tile++) {
+        tiles_of(decoder, model)[tile] = (uint16_t)tile;
+    }
+    sayso_score_fillers(&model->templates, &model->parameters,
+                        correlate(decoder, model, frame, count),
+                        frame_at(&decoder->history, frame));
 }
 
 static void note_speech(sayso_decoder *decoder, const sayso_model *model, uint32_t frame) {
@@ -46,14 +58,26 @@ static void note_speech(sayso_decoder *decoder, const sayso_model *model, uint32
 
 static void search_frame(sayso_decoder *decoder, const sayso_model *model) {
     const uint32_t frame = decoder->search.now;
-    const sayso_scores scores = score_frame(decoder, model, frame);
-    if (decoder->task == SAYSO_IDLE) {
-        decoder->search.now++;
-    } else {
-        note_speech(decoder, model, frame);
-        sayso_search_advance(&decoder->search, &decoder->lattice, model, &scores,
-                             decoder->task != SAYSO_LISTENING);
-    }
+    const uint32_t count = sayso_search_tiles(&decoder->search, model, tiles_of(decoder, model));
+    const sayso_scores scores =
+        sayso_scores_of(&model->parameters, frame_at(&decoder->history, frame),
+                        correlate(decoder, model, frame, count));
+    note_speech(decoder, model, frame);
+    sayso_search_advance(&decoder->search, &decoder->lattice, model, &scores,
+                         decoder->task != SAYSO_LISTENING);
+}
+
+/* In noise the search would only keep every word's first states alive, at great cost. So it rests
+ * until something sounds like speech, and then starts from a little before. */
+static bool is_resting(sayso_decoder *decoder, const sayso_model *model) {
+    const uint32_t now = decoder->history.now;
+    const bool stirred =
+        frame_at(&decoder->history, now - 1u)->activity > model->parameters.wake_level;
+    const bool busy = stirred || (decoder->task != SAYSO_LISTENING) ||
+                      (sayso_lattice_best(&decoder->lattice, model, false) != SAYSO_NONE) ||
+                      (decoder->search.best > model->parameters.word_cost);
+    decoder->calm_frames = busy ? 0u : (uint8_t)least(decoder->calm_frames + 1, (int32_t)LOOK_BACK);
+    return (decoder->task == SAYSO_IDLE) || (decoder->calm_frames == LOOK_BACK);
 }
 
 void sayso_decoder_start(sayso_decoder *decoder, const sayso_model *model, sayso_task task,
@@ -65,9 +89,7 @@ void sayso_decoder_start(sayso_decoder *decoder, const sayso_model *model, sayso
     decoder->explained = now - (uint32_t)since;
     forget_utterance(decoder, model);
     sayso_search_clear(&decoder->search, model, decoder->explained);
-    while (decoder->search.now != now) {
-        search_frame(decoder, model);
-    }
+    decoder->calm_frames = 0u;
 }
 
 /* Verifies a path's earliest word that needs it, if that ended long enough ago. */
@@ -92,6 +114,9 @@ static bool verify_next(sayso_decoder *decoder, const sayso_model *model, uint32
 }
 
 void sayso_decoder_end(sayso_decoder *decoder, const sayso_model *model) {
+    while ((decoder->search.now != decoder->history.now) && (decoder->calm_frames < LOOK_BACK)) {
+        search_frame(decoder, model);
+    }
     const uint32_t last =
         sayso_lattice_best(&decoder->lattice, model, decoder->task == SAYSO_BEST_PHRASE);
     while (verify_next(decoder, model, last, 0)) {
@@ -119,19 +144,21 @@ static bool is_speaking(const sayso_history *history, const sayso_model *model,
     return (coming > present) || (activity > (2 * model->parameters.hold_level));
 }
 
-static bool is_over(const sayso_decoder *decoder, const sayso_model *model, uint32_t last) {
+static bool is_over(sayso_decoder *decoder, const sayso_model *model, uint32_t last) {
     const sayso_parameters *parameters = &model->parameters;
     const uint32_t now = decoder->history.now;
     if (last == SAYSO_NONE) {
         return utterance_is_open(decoder) &&
                (frames_between(decoder->speech_end, now) >= parameters->open_wait);
     }
-    const sayso_link *link = &decoder->lattice.links[last];
+    sayso_link *link = &decoder->lattice.links[last];
     if (frames_between(link->end, now) < SAYSO_SHORTEST_WAIT) {
         return false;
     }
     const sayso_situation situation =
         sayso_situation_of(model, &decoder->search, &decoder->lattice, link);
+    /* Noise in the pause may yet wear the longer word down, which must not cut the wait short. */
+    link->may_grow = situation.continues && (situation.waited >= parameters->closed_wait);
     return sayso_is_over(parameters, &situation, is_speaking(&decoder->history, model, link));
 }
 
@@ -140,7 +167,19 @@ void sayso_decode_frame(sayso_decoder *decoder, const sayso_model *model) {
     if (!is_remembered(&decoder->history, decoder->explained)) {
         decoder->explained++; /* so that it stays in the past when the counter wraps */
     }
-    search_frame(decoder, model);
+    const uint32_t now = decoder->history.now;
+    score_fillers(decoder, model, now - 1u);
+    if (is_resting(decoder, model)) {
+        if (frames_between(decoder->search.now, now) > (int32_t)LOOK_BACK) {
+            sayso_search_clear(&decoder->search, model, now - LOOK_BACK);
+        }
+    } else {
+        search_frame(decoder, model);
+        if (decoder->search.now != now) {
+            search_frame(decoder, model); /* catching up by halves bounds a frame's work */
+            return;
+        }
+    }
     const uint32_t last = sayso_lattice_best(&decoder->lattice, model, false);
     /* One word a frame, as soon as it lies on the best path, spreads the second pass over time. */
     const bool under_way =

@@ -24,6 +24,7 @@ typedef struct {
     uint32_t speech_start;
     uint32_t speech_end;
     uint16_t speech_frames; /* since the last utterance */
+    uint8_t calm_frames;    /* since the search last had a reason to run */
     uint8_t last;           /* the link that ends the utterance being told */
     bool ended;             /* an utterance is being told */
     bool draining;          /* the audio is over, so only sayso_decoder_end ends one */

@@ -58,7 +58,7 @@ sayso_situation sayso_situation_of(const sayso_model *model, const sayso_search 
     sayso_situation situation = {frames_between(last->end, search->now),
                                  0,
                                  node_completes(grammar, last->node),
-                                 node_continues(grammar, last->node),
+                                 node_continues(grammar, last->node) || last->may_grow,
                                  node_is_spotted(grammar, last->node),
                                  last->phrase_words > 1u,
                                  false};

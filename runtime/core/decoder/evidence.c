@@ -2,10 +2,11 @@
 
 #include <string.h>
 
+#include "gaps.h"
+
 #define MOST_EVIDENCE 2047 /* so that the weighted sums fit */
 #define MOST_SNR 64        /* 24 dB */
-#define HELD 3             /* frames over which a held sound hardly changes */
-#define USUAL_LENGTH 1216  /* that of about 0.9 s of speech */
+#define USUAL_LENGTH 1306  /* that of about 1.2 s of speech, which few single words reach */
 #define CLOSE_LEAD 512
 
 uint32_t sayso_chance_q15(int32_t odds) {
@@ -27,50 +28,27 @@ static int16_t weigh(const int16_t *weights, int16_t *evidence, uint32_t count) 
     return (int16_t)clamp(shift_rounded(sum, 6u), -SAYSO_CERTAIN, SAYSO_CERTAIN);
 }
 
-int32_t sayso_weigh_gap(const sayso_model *model, const sayso_history *history, uint32_t first,
-                        uint32_t end, sayso_speaker speaker, int16_t *evidence) {
+/* A gap before a word may also hold a hesitation. */
+static int16_t weigh_before(const sayso_model *model, const sayso_history *history, uint32_t first,
+                            const sayso_link *link, int16_t *evidence) {
     const sayso_parameters *parameters = &model->parameters;
     if (!is_remembered(history, first)) {
         return -SAYSO_CERTAIN;
     }
-    int32_t earlier[HELD] = {0};
-    int32_t amount = 0;
-    int32_t weights = 32; /* so that a few frames do not count as a held sound */
-    int32_t steadiness = 0;
-    int32_t swing = 0;
-    for (int32_t i = 0; i < frames_between(first, end); i++) {
-        const uint32_t now = first + (uint32_t)i;
-        const sayso_frame *frame = frame_at(history, now);
-        const int32_t speech =
-            most(nearness(parameters, frame, speaker) - parameters->speech_level, 0);
-        const int32_t weight = least(speech, earlier[0]);
-        earlier[0] = earlier[1];
-        earlier[1] = earlier[2];
-        earlier[2] = speech;
-        amount += speech;
-        weights += weight;
-        const int32_t rise = frame->level - frame_at(history, now - (uint32_t)HELD)->level;
-        swing += weight * least(most(rise, -rise), 12);
-#ifndef SAYSO_NO_VERIFIER
-        if ((parameters->second_pass != 0) && (weight > 0)) {
-            steadiness += weight * sayso_likeness(history, now, now - (uint32_t)HELD);
-        }
-#endif
-    }
-    evidence[SAYSO_GAP_BIAS] = SAYSO_ONE;
-    evidence[SAYSO_GAP_SPEECH] =
-        (int16_t)(2 * sayso_near_speech(history, parameters, first, end, speaker));
-    evidence[SAYSO_GAP_AMOUNT] = (int16_t)least(amount, SAYSO_ONE);
-    evidence[SAYSO_GAP_STEADINESS] = (int16_t)divide(steadiness, weights);
-    evidence[SAYSO_GAP_SWING] = (int16_t)divide(32 * swing, weights);
-    return weigh(parameters->gap_weights, evidence, SAYSO_GAP_EVIDENCE_COUNT);
+    sayso_examine_gap(parameters, history, first, start_of(link), link->findings.speaker, evidence);
+    return (int16_t)most(weigh(parameters->before_weights, evidence, SAYSO_GAP_EVIDENCE_COUNT),
+                         weigh(parameters->hesitation_weights, evidence, SAYSO_GAP_EVIDENCE_COUNT));
 }
 
 int32_t sayso_weigh_after(const sayso_model *model, const sayso_history *history,
                           const sayso_link *link, int16_t *evidence) {
     const int32_t heard = least(frames_between(link->end, history->now), SAYSO_CONTEXT_FRAMES);
-    return sayso_weigh_gap(model, history, link->end, link->end + (uint32_t)heard,
-                           link->findings.speaker, evidence);
+    if (!is_remembered(history, link->end)) {
+        return -SAYSO_CERTAIN;
+    }
+    sayso_examine_gap(&model->parameters, history, link->end, link->end + (uint32_t)heard,
+                      link->findings.speaker, evidence);
+    return weigh(model->parameters.after_weights, evidence, SAYSO_GAP_EVIDENCE_COUNT);
 }
 
 static int32_t mean_z_q12(int32_t sum_q7, int32_t frames) {
@@ -83,21 +61,25 @@ static void examine(const sayso_model *model, const sayso_history *history, says
     uint32_t index = word_first_template(templates, link->word);
     while (template_first_state(templates, index + 1u) <= link->state) {
         index++;
+        evidence[SAYSO_WORD_VARIANT] = SAYSO_ONE;
     }
     const uint32_t first = template_first_state(templates, index);
     int32_t weights = 0;
-    int32_t level = 0;
     int32_t excess = 0;
     int32_t correlation = link->score;
     for (uint32_t i = 0u; i < link->frames; i++) {
         const sayso_frame *frame = frame_at(history, start_of(link) + i);
         const int32_t weight = speech_weight(frame->activity);
         weights += weight;
-        level += weight * frame->level;
         excess += weight * frame->excess;
         correlation += frame->filler;
     }
+    sayso_findings *findings = &link->findings;
+    findings->speaker.voice = (uint8_t)sayso_voice_level(history, start_of(link), link->end);
+    findings->speaker.background =
+        (uint8_t)sayso_background_level(history, start_of(link) - (uint32_t)SAYSO_CONTEXT_FRAMES);
     int32_t frames = link->frames;
+    evidence[SAYSO_WORD_FILLER] = (int16_t)divide(2 * (correlation - link->score), frames);
     evidence[SAYSO_WORD_SIMILARITY] = (int16_t)divide(2 * correlation, frames);
     evidence[SAYSO_WORD_EXPECTED] = (int16_t)state_expected(templates, (first + link->state) / 2u);
 #ifndef SAYSO_NO_VERIFIER
@@ -108,10 +90,6 @@ static void examine(const sayso_model *model, const sayso_history *history, says
     (void)scratch;
 #endif
     const int32_t lead = most(least(link->total - link->rival, link->score), 0);
-    sayso_findings *findings = &link->findings;
-    findings->speaker.voice = (uint8_t)divide(level, weights);
-    findings->speaker.background =
-        (uint8_t)sayso_background_level(history, start_of(link) - (uint32_t)SAYSO_CONTEXT_FRAMES);
     findings->score_q12 = (int16_t)mean_z_q12(correlation, link->frames);
     findings->margin_q12 =
         (int16_t)(findings->score_q12 - mean_z_q12(correlation - lead, link->frames));
@@ -121,11 +99,13 @@ static void examine(const sayso_model *model, const sayso_history *history, says
     evidence[SAYSO_WORD_LEAD] = (int16_t)square_root(128u * (uint32_t)least(lead, CLOSE_LEAD));
     evidence[SAYSO_WORD_LENGTH] = (int16_t)(log2_q8((uint32_t)weights + 128u) - (7 * SAYSO_ONE));
     evidence[SAYSO_WORD_LONG] =
-        (int16_t)clamp(evidence[SAYSO_WORD_LENGTH] - USUAL_LENGTH, 0, SAYSO_ONE);
+        (int16_t)clamp(2 * (evidence[SAYSO_WORD_LENGTH] - USUAL_LENGTH), 0, SAYSO_ONE);
     evidence[SAYSO_WORD_ACTIVITY] = (int16_t)divide(2 * weights, frames);
     evidence[SAYSO_WORD_SNR] = (int16_t)(4 * least(divide(excess, weights), MOST_SNR));
-    evidence[SAYSO_WORD_STRETCH] =
-        (int16_t)(log2_q8((uint32_t)frames) - log2_q8(template_usual_frames(templates, index)));
+    const uint32_t usual = template_usual_frames(templates, index);
+    evidence[SAYSO_WORD_STRETCH] = (int16_t)(log2_q8((uint32_t)frames) - log2_q8(usual));
+    evidence[SAYSO_WORD_GRAIN] =
+        (int16_t)(log2_q8(usual) - log2_q8(template_first_state(templates, index + 1u) - first));
     evidence[SAYSO_WORD_SPREAD] = (int16_t)template_spread(templates, index);
     evidence[SAYSO_WORD_FEW_TAKES] =
         (int16_t)((uint32_t)SAYSO_ONE / template_takes(templates, index));
@@ -153,11 +133,9 @@ void sayso_verify(const sayso_model *model, const sayso_history *history, sayso_
     const uint32_t context = later_of(start - (uint32_t)SAYSO_CONTEXT_FRAMES, explained);
     if (previous != NULL) {
         findings->gap_odds =
-            (int16_t)sayso_weigh_gap(model, history, later_of(context, previous->end), start,
-                                     findings->speaker, evidence->before);
+            weigh_before(model, history, later_of(context, previous->end), link, evidence->before);
     }
     if (link->phrase_words == 1u) {
-        findings->alone_odds = (int16_t)sayso_weigh_gap(model, history, context, start,
-                                                        findings->speaker, evidence->before);
+        findings->alone_odds = weigh_before(model, history, context, link, evidence->before);
     }
 }

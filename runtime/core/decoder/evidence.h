@@ -17,11 +17,7 @@ void sayso_verify(const sayso_model *model, const sayso_history *history, sayso_
                   const sayso_link *previous, uint32_t explained, void *scratch,
                   sayso_evidence *evidence);
 
-/* Log odds that these frames, beside a word by this speaker, hold no other word. */
-int32_t sayso_weigh_gap(const sayso_model *model, const sayso_history *history, uint32_t first,
-                        uint32_t end, sayso_speaker speaker, int16_t *evidence);
-
-/* The same for the frames after a word, as far as they have been heard. */
+/* Log odds that no other word follows this one, as far as has been heard. */
 int32_t sayso_weigh_after(const sayso_model *model, const sayso_history *history,
                           const sayso_link *link, int16_t *evidence);
 

@@ -29,7 +29,7 @@ void sayso_hear_column(sayso *recognizer, sayso_normaliser *normaliser, const in
 }
 
 void sayso_drain(sayso *recognizer) {
-    static const int16_t silence[SAYSO_BAND_SLOTS] = {0};
+    const int16_t silence[SAYSO_BAND_SLOTS] = {0};
     /* A copy, since the noise will still be there when audio goes on. */
     sayso_normaliser normaliser = recognizer->normaliser;
     for (uint32_t frame = 0u; frame <= recognizer->model.projection.lag; frame++) {

@@ -56,27 +56,18 @@ static inline bool is_remembered(const sayso_history *history, uint32_t frame) {
 /* Fills in a frame's level and excess from its portrait column, raw and normalised. */
 void sayso_measure_frame(sayso_frame *frame, const int16_t *column, const int8_t *normalised);
 
-/* Levels, as in `sayso_frame`. */
+/* Levels, as in `sayso_frame`, over SAYSO_RUN frames. */
 typedef struct {
-    uint8_t voice;
+    uint8_t voice; /* a word's highest */
     uint8_t background;
 } sayso_speaker;
 
-/* A frame's speech activity, less what it lacks of the speaker's level, and of standing 15 dB
- * above the background. */
-static inline int32_t nearness(const sayso_parameters *parameters, const sayso_frame *frame,
-                               sayso_speaker speaker) {
-    const int32_t below = clamp((int32_t)speaker.voice - (int32_t)frame->level, 0, 64);
-    const int32_t flat = clamp(((int32_t)speaker.background + 20) - (int32_t)frame->level, 0, 20);
-    return (int32_t)frame->activity -
-           (((below * parameters->level_cost) + (flat * parameters->contrast_cost)) >> 2);
-}
+#define SAYSO_RUN 4 /* frames: shorter than any syllable, and longer than a click */
 
-/* The greatest mean nearness of any four frames from `first` up to `end`; never below 0. */
-int32_t sayso_near_speech(const sayso_history *history, const sayso_parameters *parameters,
-                          uint32_t first, uint32_t end, sayso_speaker speaker);
+/* The highest mean level of any run from `first` up to `end`. */
+uint32_t sayso_voice_level(const sayso_history *history, uint32_t first, uint32_t end);
 
-/* The lowest mean level of any four frames from `first` on. */
+/* The lowest mean level of any run from `first` on. */
 uint32_t sayso_background_level(const sayso_history *history, uint32_t first);
 
 #endif

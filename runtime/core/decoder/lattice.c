@@ -129,20 +129,21 @@ uint32_t sayso_lattice_best(const sayso_lattice *lattice, const sayso_model *mod
     return found;
 }
 
-/* Keeps the list in order, with the better of two at one node. */
+/* Keeps the list in order, with the better of two at one node. Shifting it would link memmove. */
 static uint32_t insert(sayso_origin *origins, uint32_t count, sayso_origin origin) {
-    uint32_t place = 0u;
-    while ((place < count) && (origins[place].node < origin.node)) {
-        place++;
+    sayso_origin carried = origin;
+    for (uint32_t place = 0u; place < count; place++) {
+        const sayso_origin there = origins[place];
+        const bool same = there.node == carried.node;
+        if (same ? (carried.score > there.score) : (carried.node < there.node)) {
+            origins[place] = carried;
+            carried = there;
+        }
+        if (same) {
+            return count;
+        }
     }
-    if ((place < count) && (origins[place].node == origin.node)) {
-        origins[place] = (origin.score > origins[place].score) ? origin : origins[place];
-        return count;
-    }
-    for (uint32_t i = count; i > place; i--) {
-        origins[i] = origins[i - 1u];
-    }
-    origins[place] = origin;
+    origins[count] = carried;
     return count + 1u;
 }
 

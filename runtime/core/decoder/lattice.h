@@ -37,7 +37,7 @@ typedef struct {
     uint8_t phrase_words; /* of which this phrase's */
     bool verified;
     bool reachable;
-    uint8_t padding;
+    bool may_grow; /* a longer word was found to be waiting for more */
 } sayso_link;
 
 typedef struct {

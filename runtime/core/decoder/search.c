@@ -3,7 +3,7 @@
 #include <string.h>
 
 #define ENDS_PER_FRAME 4u
-#define BEAM_RECOVERY 12 /* a frame, after the beam had to narrow */
+#define BEAM_RECOVERY 24 /* a frame, after the beam had to narrow */
 #define OVERLAP 2        /* frames that neighbouring words may seem to share */
 
 /* The next frame's tokens, as they are made. */
@@ -28,9 +28,10 @@ uint32_t sayso_search_tiles(sayso_search *search, const sayso_model *model, uint
     const uint32_t dense = model->templates.dense_count / SAYSO_TILE_ROWS;
     const uint32_t all = model->templates.vector_count / SAYSO_TILE_ROWS;
     uint8_t *wanted = search->wanted;
+    const uint32_t first = model->templates.filler_count / SAYSO_TILE_ROWS;
     (void)memset(wanted, 1, dense);
     uint32_t count = 0u;
-    for (uint32_t tile = 0u; tile < all; tile++) {
+    for (uint32_t tile = first; tile < all; tile++) {
         tiles[count] = (uint16_t)tile;
         count += wanted[tile];
     }
@@ -45,7 +46,7 @@ SAYSO_INLINE uint32_t place_of(const sayso_token *token) {
 /* Raises the threshold until an eighth of the list is free. */
 static void narrow(token_list *list, int32_t best) {
     do {
-        list->threshold += most((best - list->threshold) >> 2, 16);
+        list->threshold += most((best - list->threshold) >> 3, 6);
         sayso_token *kept = list->first;
         for (const sayso_token *token = list->first; token != list->next; token++) {
             *kept = *token;
@@ -225,8 +226,10 @@ void sayso_search_advance(sayso_search *search, sayso_lattice *lattice, const sa
         search->best = most(search->best, origins[i].score);
     }
     const int32_t width = one_phrase ? 2 : 1;
-    token_list list = {
-        search->spare, search->spare, &search->spare[parameters->token_count], UINT32_MAX, 0, 0};
+    const int32_t listening =
+        most(parameters->listening_tokens, 16) + ((3 * model->templates.template_count) >> 2);
+    const int32_t room = least(parameters->token_count, one_phrase ? INT32_MAX : listening);
+    token_list list = {search->spare, search->spare, &search->spare[room], UINT32_MAX, 0, 0};
     list.threshold = search->best - least(search->beam + BEAM_RECOVERY, width * parameters->beam);
     list.onset_threshold =
         most(list.threshold, origins[0].score - (width * parameters->onset_beam));

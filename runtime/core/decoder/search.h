@@ -1,7 +1,7 @@
 /* Viterbi token passing through the grammar's network of templates, with a bounded active set.
  *
  * A word may start at any frame, and the frames between words score nothing. Tokens outside the
- * beam are dropped, and the beam narrows whenever they would outnumber `token_count`. Only the
+ * beam are dropped, and the beam narrows whenever they would outnumber their limit. Only the
  * states that live tokens can reach are correlated.
  */
 #ifndef SAYSO_SEARCH_H

@@ -39,7 +39,7 @@ static uint32_t choose_phrases(sayso_ruling *ruling, const sayso_model *model,
         if (node_completes(&model->grammar, links[last].node) && (chance > (SURE / 2u))) {
             chosen |= places;
             ruling->untold |= 1u << (end - 1u);
-            words = both_q15(words, chance);
+            words = (chance < words) ? chance : words;
         }
         if (chance >= best_chance) {
             best_chance = chance;

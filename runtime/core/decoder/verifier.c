@@ -3,6 +3,10 @@
 #include <string.h>
 
 #define AUDIBLE_EXCESS 24 /* 9 dB: a state with this much counts in full */
+#define LOUD 27           /* 20 dB below the word's voice, a state no longer counts as loud */
+#define UNCLEAR 38        /* activity */
+#define CLEAR 114
+#define MOST_DWELL 10
 
 /* The scratch memory's fixed part. Correlations, cells, tiles and moves follow it. */
 typedef struct {
@@ -10,16 +14,19 @@ typedef struct {
     int8_t vector[SAYSO_MAX_DIMENSIONS];
 } state_scratch;
 
+/* One wrong sound, which a mean would hide, shows in the worst two states in a row. */
+#define FIRST_PAIRED SAYSO_WORD_MISMATCH
+#define PAIRED (((uint32_t)SAYSO_WORD_INSERTED + 1u) - (uint32_t)FIRST_PAIRED)
+
 /* Sums over a word's states. */
 typedef struct {
     int32_t weights;
     int32_t similarity;
     int32_t expected;
-    int32_t squares;
-    int32_t last_shortfall;
-    int32_t mismatch;
     int32_t squeezed;
     int32_t frames; /* without pauses */
+    int16_t last[PAIRED];
+    int16_t worst[PAIRED];
 } word_sums;
 
 /* Sums over one state's frames. */
@@ -27,6 +34,8 @@ typedef struct {
     int32_t frames;
     int32_t activity;
     int32_t excess;
+    int32_t filler;
+    int32_t below; /* the word's voice */
 } state_sums;
 
 uint32_t sayso_verifier_scratch_bytes(const sayso_model *model) {
@@ -76,18 +85,25 @@ SAYSO_VECTORISED static void add_state(word_sums *word, const sayso_model *model
     }
     const int32_t length = length_of(scratch->sums, templates->dimensions, own->frames);
     const int32_t similarity = clamp(divide(product, length / 2), -SAYSO_ONE, SAYSO_ONE);
-    const int32_t weight = speech_weight(divide(own->activity, own->frames));
-    const int32_t excess = divide(own->excess, own->frames);
+    const int32_t activity = divide(own->activity, own->frames);
+    const int32_t below = divide(own->below, own->frames);
+    const int32_t audible = ramp(divide(own->excess, own->frames), AUDIBLE_EXCESS);
+    const int32_t frames = least(own->frames, 2 * model->parameters.dwell_limit);
     const int32_t shortfall = state_expected(templates, state) - similarity;
-    const int32_t audible = divide(shortfall * least(excess, AUDIBLE_EXCESS), AUDIBLE_EXCESS);
+    const int32_t paired[PAIRED] = {
+        (shortfall * audible) >> 8,
+        (divide(own->filler, own->frames) * ramp(LOUD - below, LOUD)) >> 7,
+        (least(frames, MOST_DWELL) * audible * ramp(activity - UNCLEAR, CLEAR - UNCLEAR)) >> 10};
+    for (uint32_t i = 0u; i < PAIRED; i++) {
+        word->worst[i] = (int16_t)most(word->worst[i], (paired[i] + word->last[i]) >> 1);
+        word->last[i] = (int16_t)paired[i];
+    }
+    const int32_t weight = speech_weight(activity);
     word->weights += weight;
     word->similarity += weight * similarity;
     word->expected += weight * state_expected(templates, state);
-    word->squares += most(shortfall, 0) * most(audible, 0);
-    word->mismatch = most(word->mismatch, audible + word->last_shortfall);
-    word->last_shortfall = audible;
     word->squeezed += (own->frames == 1) ? 1 : 0;
-    word->frames += least(own->frames, 2 * model->parameters.dwell_limit);
+    word->frames += frames;
 }
 
 static void align(const sayso_model *model, const sayso_history *history, const sayso_link *link,
@@ -112,20 +128,22 @@ static void align(const sayso_model *model, const sayso_history *history, const 
 static word_sums compare(const sayso_model *model, const sayso_history *history,
                          const sayso_link *link, const sayso_trellis *trellis, const uint8_t *moves,
                          state_scratch *scratch) {
-    word_sums word = {0, 0, 0, 0, 0, 0, 0, 0};
-    word.last_shortfall = -2 * SAYSO_ONE;
-    word.mismatch = word.last_shortfall;
+    word_sums word;
+    (void)memset(&word, 0, sizeof(word));
     uint32_t left = link->frames;
     for (uint32_t state = trellis->count; (state > 0u) && (left > 0u); state--) {
-        state_sums own = {0, 0, 0};
+        state_sums own = {0, 0, 0, 0, 0};
         (void)memset(scratch->sums, 0, sizeof(scratch->sums));
         do {
             left--;
             const uint32_t frame = start_of(link) + left;
             add_features(scratch->sums, features_at(history, frame), history->dimensions);
             own.frames++;
-            own.activity += frame_at(history, frame)->activity;
-            own.excess += frame_at(history, frame)->excess;
+            const sayso_frame *heard = frame_at(history, frame);
+            own.activity += heard->activity;
+            own.excess += heard->excess;
+            own.filler += heard->filler;
+            own.below += link->findings.speaker.voice - heard->level;
         } while ((left > 0u) && !has_moved(&moves[left * move_bytes(trellis->count)], state - 1u));
         add_state(&word, model, trellis->first + state - 1u, &own, scratch);
     }
@@ -144,9 +162,8 @@ int32_t sayso_compare_states(const sayso_model *model, const sayso_history *hist
     const word_sums word = compare(model, history, link, &trellis, moves, (state_scratch *)scratch);
     evidence[SAYSO_WORD_SIMILARITY] = (int16_t)divide(word.similarity, word.weights);
     evidence[SAYSO_WORD_EXPECTED] = (int16_t)divide(word.expected, word.weights);
-    evidence[SAYSO_WORD_MISMATCH] = (int16_t)(word.mismatch / 2);
-    evidence[SAYSO_WORD_SHORTFALL] =
-        (int16_t)square_root(16u * (uint32_t)word.squares / trellis.count);
+    (void)memcpy(&evidence[FIRST_PAIRED], word.worst, sizeof(word.worst));
+    evidence[SAYSO_WORD_PACE] = (int16_t)divide(128 * word.frames, (int32_t)trellis.count);
     evidence[SAYSO_WORD_SQUEEZE] =
         (int16_t)divide(SAYSO_ONE * word.squeezed, (int32_t)trellis.count);
     return word.frames;

@@ -10,8 +10,8 @@
 
 uint32_t sayso_verifier_scratch_bytes(const sayso_model *model);
 
-/* Fills in the evidence that needs states: similarity, expected, mismatch, shortfall and squeeze.
- * `first` is the template's first state. Returns the word's frames, less any pause. */
+/* Fills in the evidence that needs states. `first` is the template's first state, and the link's
+ * speaker must be known. Returns the word's frames, less any pause. */
 int32_t sayso_compare_states(const sayso_model *model, const sayso_history *history,
                              const sayso_link *link, uint32_t first, void *scratch,
                              int16_t *evidence);
@@ -28,6 +28,11 @@ static inline int32_t speech_weight(int32_t activity) {
 static inline int32_t divide(int32_t value, int32_t by) {
     const int32_t size = (int32_t)((uint32_t)most(value, -value) / (uint32_t)most(by, 1));
     return (value < 0) ? -size : size;
+}
+
+/* Q8: from 0 at 0 to 1 at `full`. */
+static inline int32_t ramp(int32_t value, int32_t full) {
+    return divide(SAYSO_ONE * clamp(value, 0, full), full);
 }
 
 #endif

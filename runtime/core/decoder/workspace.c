@@ -4,7 +4,7 @@
 #include "recognizer.h"
 
 /* Room for the structure with 64-bit pointers, so that the size is the same everywhere. */
-#define STRUCTURE_BYTES 768u
+#define STRUCTURE_BYTES 832u
 typedef char structure_fits[(sizeof(struct sayso) <= STRUCTURE_BYTES) ? 1 : -1];
 #define DIALOGUE_BYTES 168u
 typedef char dialogue_fits[(sizeof(sayso_dialogue) <= DIALOGUE_BYTES) ? 1 : -1];

@@ -7,7 +7,7 @@
 
 typedef char learner_fits[(sizeof(struct sayso_learner) <= SAYSO_LEARNER_BYTES) ? 1 : -1];
 
-/* A template's shape, as the trainer makes it. */
+/* A template's shape, much as the trainer makes it. */
 #define FRAMES_A_STATE 2u
 #define FEWEST_STATES 4u
 #define ONSET_STATES 4u

@@ -7,6 +7,7 @@
 #define FEW_TOKENS 160
 #define TOKENS 70
 #define TOKENS_IN_TWO_WORDS 7
+#define FEWER_IN_ONE_PASS 24
 #define MOST_TOKENS_IN_ONE_PASS 200
 #define MOST_TOKENS 4096
 #define LONGEST_HISTORY 1024
@@ -129,7 +130,7 @@ void sayso_write_parameters(sayso_writer *out, sayso_merger *merger) {
     const int32_t by_words = TOKENS + ((TOKENS_IN_TWO_WORDS * templates->word_count) / 2);
     const int32_t tokens = (parameters->second_pass != 0)
                                ? clamp(by_words, FEW_TOKENS, MOST_TOKENS)
-                               : least(by_words, MOST_TOKENS_IN_ONE_PASS);
+                               : least(by_words - FEWER_IN_ONE_PASS, MOST_TOKENS_IN_ONE_PASS);
     int32_t history = parameters->history_frames;
     sayso_cursor cursor = sayso_cursor_of(&merger->block);
     while (sayso_next_entry(&cursor)) {

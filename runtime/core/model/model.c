@@ -6,22 +6,7 @@
 #include "../values/transducer.h"
 #include "sections.h"
 
-#define OPTIONAL_BIT 0x20u /* a tag that starts in lower case may be skipped */
 #define MOST_PARAMETER 4096
-
-static bool sections_are_known(const uint8_t *blob, uint32_t known_count) {
-    sayso_reader body = {&blob[SAYSO_HEADER_BYTES],
-                         read_u32(blob, 2u) - SAYSO_HEADER_BYTES - SAYSO_CHECKSUM_BYTES, true};
-    uint32_t required = 0u;
-    while (body.ok && (body.left > 0u)) {
-        const uint8_t *tag = sayso_reader_take(&body, 8u);
-        const uint32_t size = body.ok ? read_u32(tag, 1u) : 0u;
-        (void)sayso_reader_take(&body, size);
-        (void)sayso_reader_take(&body, (0u - size) % 4u);
-        required += (body.ok && ((tag[0] & OPTIONAL_BIT) == 0u)) ? 1u : 0u;
-    }
-    return body.ok && (required == known_count);
-}
 
 static void read_parameters(sayso_reader *reader, sayso_parameters *parameters) {
     uint16_t fields[sizeof(sayso_parameters) / sizeof(uint16_t)];
@@ -90,7 +75,7 @@ static bool read_sections(const uint8_t *blob, sayso_model *model) {
     section = sayso_find_section(blob, "RULE");
     read_parameters(&section, &model->parameters);
     const uint32_t section_count = (encodes ? 7u : 6u) + (model->roles.present ? 1u : 0u);
-    return ok && used_up(&section) && sections_are_known(blob, section_count);
+    return ok && used_up(&section) && sayso_requires_sections(blob, section_count);
 }
 
 uint32_t sayso_stages(void) {

@@ -15,4 +15,7 @@ sayso_status sayso_check_frame(const uint8_t *blob, size_t size, const char *tag
 /* A checked blob's first section with this tag; not `ok` if there is none. */
 sayso_reader sayso_find_section(const uint8_t *blob, const char *wanted);
 
+/* Whether its sections are whole, and exactly so many of them may not be skipped. */
+bool sayso_requires_sections(const uint8_t *blob, uint32_t count);
+
 #endif

@@ -66,11 +66,7 @@ void sayso_power_of_points(sayso_spectrum_scratch *scratch, uint32_t step) {
     pass(scratch->second.spare, scratch->points, 4u);
     pass(scratch->points, scratch->second.spare, 16u);
     pass(scratch->second.spare, scratch->points, 64u);
-    if (step == 1u) {
-        real_power(scratch->points, scratch->second.power, 1u);
-    } else {
-        real_power(scratch->points, scratch->second.power, 2u);
-    }
+    real_power(scratch->points, scratch->second.power, step);
 }
 
 #endif
