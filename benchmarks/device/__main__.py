@@ -43,7 +43,7 @@ STREAM_WORDS = 12
 TRACED_SECONDS = 2.4
 CLIPS, LISTENING_SECONDS, EMULATION_SPEED = 200, 600, 15
 UPLOAD_STRIDE = 8  # a restart costs a tenth of a second, and an upload has thousands of operations
-SMALL_M4, M0_PLUS = ("-mcpu=cortex-m4", "-Os"), ("-mcpu=cortex-m0plus", "-Os")
+FAST_M4, M0_PLUS = ("-mcpu=cortex-m4", "-O2"), ("-mcpu=cortex-m0plus", "-Os")
 PARTS = ("budgets", "stages", "microphone", "power")
 
 
@@ -139,7 +139,7 @@ class Bench:
             "in the worst second": f"{max(worst_second(each, model) for each in (usual, hard)):,}",
             "in the worst frame": f"{max(usual.max(), hard.max()):,.0f}",
             "`inspect` states": f"{fit.cortex_m4 if on_m4 else fit.cortex_m0:,}",
-            "On an M4 with `-Os`, as Arduino builds": built_with(SMALL_M4),
+            "On an M4 with `-O2`": built_with(FAST_M4),
             "On an M0+ with `-Os`": built_with(M0_PLUS),
             "`inspect` states for an M0+": f"{fit.cortex_m0:,}",
             "RAM with stack, bytes": against(

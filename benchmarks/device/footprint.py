@@ -34,9 +34,9 @@ def tool(*command: str | Path, folder: Path | None = None) -> str:
 def core_footprint(board: Board, folder: Path) -> Footprint:
     """Of the core linked alone, with every function of sayso.h."""
     compiler = [COMPILER, *COMMON_FLAGS, *board.flags]
-    tool(
-        *compiler, "-fstack-usage", "-r", "-nostdlib", *core_files(), "-o", "core.o", folder=folder
-    )
+    # Without --unique, a static function would bring in its namesakes from other files.
+    partly = ["-fstack-usage", "-r", "-nostdlib", "-Wl,--unique"]
+    tool(*compiler, *partly, *core_files(), "-o", "core.o", folder=folder)
     public = re.findall(r"^\w+ (sayso_\w+)\(", (CORE / "sayso.h").read_text(), re.MULTILINE)
     keep = [f"-Wl,--require-defined={name}" for name in public]
     tool(*compiler, *LINK_FLAGS, "-Wl,-e,sayso_init", *keep, "core.o", "-o", "core", folder=folder)

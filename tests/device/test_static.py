@@ -19,8 +19,8 @@ INTEGER_HELPER = (
 )
 
 
-# These only guard against growth. The budgets are in benchmarks/device.
-@pytest.mark.parametrize(("board", "code_limit"), [("cortex-m4", 30_200), ("microbit", 19_100)])
+# The Cortex-M4's limit is its budget. The micro:bit's, over budget, only stops growth.
+@pytest.mark.parametrize(("board", "code_limit"), [("cortex-m4", 24_000), ("microbit", 18_800)])
 def test_the_linked_core_has_no_heap_floats_globals_or_recursion(tmp_path, board, code_limit):
     needs_arm()
     footprint = core_footprint(BOARDS[board], tmp_path)
