@@ -16,6 +16,8 @@ BRANCH = re.compile(r"\t(b[a-z.]*|cbn?z)\t(?:r\d, )?([0-9a-f]+) <")
 INDIRECT_CALL = re.compile(r"\t(blx\t|bx\t(?!lr))")
 PUSH = re.compile(r"\t(?:push(?:\.w)?\t|stmdb\tsp!, )\{(.+)\}")
 RESERVE = re.compile(r"\tsub[.w]*\tsp, (?:sp, )?#(\d+)|\[sp, #-(\d+)\]!")
+# Without --unique, a static function would bring in its namesakes from other files.
+PARTIAL_LINK = ("-fstack-usage", "-r", "-nostdlib", "-Wl,--unique")
 EXCEPTION_FRAME = 36  # eight registers, and padding to eight bytes
 
 
@@ -34,9 +36,7 @@ def tool(*command: str | Path, folder: Path | None = None) -> str:
 def core_footprint(board: Board, folder: Path) -> Footprint:
     """Of the core linked alone, with every function of sayso.h."""
     compiler = [COMPILER, *COMMON_FLAGS, *board.flags]
-    # Without --unique, a static function would bring in its namesakes from other files.
-    partly = ["-fstack-usage", "-r", "-nostdlib", "-Wl,--unique"]
-    tool(*compiler, *partly, *core_files(), "-o", "core.o", folder=folder)
+    tool(*compiler, *PARTIAL_LINK, *core_files(), "-o", "core.o", folder=folder)
     public = re.findall(r"^\w+ (sayso_\w+)\(", (CORE / "sayso.h").read_text(), re.MULTILINE)
     keep = [f"-Wl,--require-defined={name}" for name in public]
     tool(*compiler, *LINK_FLAGS, "-Wl,-e,sayso_init", *keep, "core.o", "-o", "core", folder=folder)

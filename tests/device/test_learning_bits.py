@@ -8,7 +8,7 @@ from learning_rig import TRAINED, small_model, takes_of
 from rigs import C_TESTS, INCLUDES, needs_arm, run
 from support import require
 
-from benchmarks.device.footprint import deepest_stack
+from benchmarks.device.footprint import PARTIAL_LINK, deepest_stack
 from sayso.firmware_bridge.boards import BOARDS
 from sayso.firmware_bridge.build import COMMON_FLAGS, COMPILER, LINK_FLAGS
 from sayso.firmware_bridge.sources import CORE, core_files
@@ -80,7 +80,7 @@ def test_big_endian_powerpc_gives_the_hosts_block(lessons, tmp_path):
 def test_it_has_a_bounded_stack_and_is_not_linked_unless_called(tmp_path):
     needs_arm()
     compiler = [COMPILER, *COMMON_FLAGS, *BOARDS["cortex-m4"].flags]
-    run(*compiler, "-fstack-usage", "-r", "-nostdlib", *core_files(), "-o", "core.o", cwd=tmp_path)
+    run(*compiler, *PARTIAL_LINK, *core_files(), "-o", "core.o", cwd=tmp_path)
 
     def symbols(*headers):
         text = "".join((CORE / header).read_text() for header in headers)
