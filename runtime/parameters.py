@@ -18,6 +18,7 @@ from ._core import ffi
 
 WEIGHTS_FILE = Path(__file__).with_name("confidence.json")
 ONE_PASS = ", one pass"  # after a system's name, for its weights without the second pass
+NOT_ADAPTED = ", not adapted"  # likewise for an encoder as shipped, whose fillers score higher
 BIT = 256  # of log odds
 SCORE_A_NAT = 24  # what a grammar's weights cost
 
@@ -119,12 +120,13 @@ def fitted_weights() -> dict[str, dict[str, dict[str, int]]]:
     return dict(json.loads(WEIGHTS_FILE.read_bytes()))
 
 
-def for_system(system: str, second_pass: bool) -> Parameters:
+def for_system(system: str, second_pass: bool, as_shipped: bool = False) -> Parameters:
     """Without the second pass the evidence is another, and the target is small."""
     parameters = _BY_SYSTEM.get(system, _CLASSICAL)
     if not second_pass:
         parameters = replace(parameters, second_pass=0, token_count=16, link_count=16)
-    return parameters.weighted(fitted_weights()[system + ONE_PASS * (not second_pass)])
+    name = system + ONE_PASS * (not second_pass) + NOT_ADAPTED * as_shipped
+    return parameters.weighted(fitted_weights()[name])
 
 
 def sized(

@@ -21,7 +21,7 @@ OTHERS_ACCEPTED = 0.05
 
 
 def _cases_for(corpus: Corpus, name: str) -> list[Case]:
-    return [case for case in cases(corpus) if case.always or name == "encoder"]
+    return [case for case in cases(corpus) if case.always or name.split(",")[0] == "encoder"]
 
 
 def _hear(corpus: Corpus, name: str, number: int) -> hearing.Heard:

@@ -24,11 +24,12 @@ from sayso.trainer.config import Budget, Config, load_config
 
 def config_for(name: str, spot: tuple[str, ...]) -> Config:
     """The preset in which a set of weights is used, held to its feature system."""
-    system = name.removesuffix(parameters.ONE_PASS)
-    preset = "tiny" if name != system else "large" if system == "large-encoder" else "default"
+    system, one_pass = name.partition(",")[0], name.endswith(parameters.ONE_PASS)
+    preset = load_config("tiny" if one_pass else "large" if "large" in system else "default")
+    adapt = 0 if name.endswith(parameters.NOT_ADAPTED) else preset.adapt
     # Few of these vocabularies fit the budget of `tiny`.
     return msgspec.structs.replace(
-        load_config(preset), features=(system,), spot=spot, budget=Budget()
+        preset, features=(system,), adapt=adapt, spot=spot, budget=Budget()
     )
 
 

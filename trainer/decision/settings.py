@@ -17,7 +17,9 @@ from ..templates.matching import Template
 def parameters_for(
     config: Config, style: SpeakingStyle, projection: Projection, templates: Sequence[Template]
 ) -> Parameters:
-    base = parameters.for_system(projection.system.name, config.verify or projection.system.encodes)
+    system = projection.system
+    as_shipped = system.encodes and system.adapted is None
+    base = parameters.for_system(system.name, config.verify or system.encodes, as_shipped)
     pause = round(config.longest_pause * FRAMES_PER_SECOND)
     configured = replace(
         base,
